@@ -1,0 +1,1 @@
+"""The bundled text and its licences."""

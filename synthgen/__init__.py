@@ -1,0 +1,1 @@
+"""Training data for scene-text OCR."""

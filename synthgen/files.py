@@ -1,0 +1,79 @@
+"""Finding users' files, and keeping what is derived from them."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from importlib import resources
+from pathlib import Path
+
+import platformdirs
+
+from synthgen.errors import SynthgenError
+
+
+def bundled(package: str) -> Path:
+    """The folder of `fonts` or `corpora`, in a wheel or a checkout."""
+    return Path(str(resources.files(f"synthgen.{package}")))
+
+
+def cache_folder(name: str) -> Path:
+    """A folder in the user's cache, which `SYNTHGEN_CACHE` moves. All of it can be made again."""
+    root = os.environ.get("SYNTHGEN_CACHE") or platformdirs.user_cache_dir("synthgen")
+    folder = Path(root) / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def find_files(root: Path, suffixes: Collection[str]) -> tuple[list[Path], list[Path]]:
+    """The visible files under `root` that have one of `suffixes`, and the rest, in a fixed order.
+
+    A `root` that is a file is taken whatever its name.
+    """
+    if root.is_file():
+        return [root], []
+    if not root.is_dir():
+        raise SynthgenError(f"{root}: no such file or folder")
+    wanted: list[Path] = []
+    others: list[Path] = []
+    seen = set()
+    for folder, subfolders, names in os.walk(root, followlinks=True):
+        seen.add(os.path.realpath(folder))
+        subfolders[:] = sorted(
+            name
+            for name in subfolders
+            if not name.startswith(".") and os.path.realpath(Path(folder, name)) not in seen
+        )
+        for name in sorted(names):
+            if not name.startswith("."):
+                path = Path(folder, name)
+                (wanted if path.suffix.lower() in suffixes else others).append(path)
+    return wanted, others
+
+
+def digest(*parts: object) -> str:
+    """A short name for some plain values."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def content_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+
+
+def stamp(path: Path) -> str:
+    """A name that changes when the file does, found without reading it."""
+    status = path.stat()
+    return digest(str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that becomes `path` once it is whole, so no reader ever sees a part."""
+    scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Colour, light and the camera: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""(recipe, seed, index) to a sample."""

@@ -1,0 +1,1 @@
+"""Index ranges to workers to the store."""

@@ -1,0 +1,1 @@
+"""Photos to depth, normals, classes and planes."""

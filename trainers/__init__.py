@@ -1,0 +1,1 @@
+"""Training code. Everything here needs torch."""

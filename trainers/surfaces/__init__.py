@@ -1,0 +1,1 @@
+"""Fits the heads of the default surface model."""
