@@ -1,0 +1,137 @@
+"""The faces that a run may use, and choosing one that draws a given text."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+import regex
+
+from synthgen.errors import SynthgenError
+from synthgen.files import bundled, digest, find_files
+from synthgen.rng import Rng
+from synthgen.typeset.font_coverage import Coverage
+from synthgen.typeset.font_files import SUFFIXES, Face, open_face
+from synthgen.typeset.font_index import records
+from synthgen.typeset.font_probe import INVISIBLE, FaceRecord
+from synthgen.typeset.font_scripts import EUROPEAN, languages_drawn, script_of_language
+
+__all__ = ["Catalogue", "Face", "open_face"]
+
+# Files that come with fonts as a matter of course.
+_PAPERWORK = re.compile(r"(?i)licen[cs]e|^(copying|ofl|ufl|manifest|metadata|description)\b")
+# Has letters, and all of them Latin, Cyrillic or Greek.
+_EUROPEAN_TEXT = regex.compile(r"\P{L}*+(?:[\p{Latin}\p{Cyrillic}\p{Greek}]++\P{L}*+)++")
+# Whose Han forms are the next best thing.
+_SECOND_CHOICE = {"Hans": "Hant", "Hant": "Hans", "Jpan": "Hant", "Kore": "Hant"}
+
+
+class Catalogue:
+    """The fonts under `paths`, or the bundled ones. Sets of faces are bit masks over `faces`."""
+
+    def __init__(self, paths: Sequence[Path] = ()) -> None:
+        roots = list(paths) or [bundled("fonts")]
+        files, self.left_out = _find_fonts(roots)
+        found: dict[tuple[str, int], tuple[Face, list[int]]] = {}
+        for path, record in zip(files, records(files), strict=True):
+            if record["faults"]:
+                self.left_out.append((path, "; ".join(record["faults"])))
+            for entry in record["faces"]:
+                face = _face(path, record["content"], entry)
+                found.setdefault((face.content, face.index), (face, entry["runs"]))
+        if not found:
+            raise SynthgenError(_why_no_font(roots, self.left_out))
+        # Ordered by contents alone, so that moving or renaming files changes no sample.
+        order = sorted(found, key=lambda key: (found[key][0].family, found[key][0].name, key))
+        self.faces = [found[key][0] for key in order]
+        self.fingerprint = digest(order)
+        self._coverage = Coverage([found[key][1] for key in order], always=INVISIBLE)
+        self._numbers = {face: number for number, face in enumerate(self.faces)}
+        self._made_for: dict[str, int] = defaultdict(int)
+        for face, number in self._numbers.items():
+            for script in face.scripts:
+                self._made_for[script] |= 1 << number
+        self._families = lru_cache(maxsize=1024)(self._group_by_family)
+        self._preferences = lru_cache(maxsize=256)(self._rank_faces)
+
+    @cached_property
+    def alphabet(self) -> frozenset[str]:
+        """Every character that some face draws, with the spaces and those that need no glyph."""
+        return self._coverage.of_any_face() | INVISIBLE
+
+    def can_draw(self, face: Face, text: str) -> bool:
+        return bool(self._coverage.faces_drawing(text) >> self._numbers[face] & 1)
+
+    def pick(self, rng: Rng, text: str, lang: str) -> Face | None:
+        """A face that draws all of `text` and, if possible, was made for it."""
+        able = self._coverage.faces_drawing(text)
+        if not able:
+            return None
+        for preferred in self._preferences("en" if _EUROPEAN_TEXT.fullmatch(text) else lang):
+            if able & preferred:
+                able &= preferred
+                break
+        return rng.pick(rng.pick(self._families(able)))
+
+    def characters(self, face: Face) -> frozenset[str]:
+        return self._coverage.of_face(self._numbers[face])
+
+    def languages(self, face: Face) -> list[str]:
+        """The bundled languages that `face` can write, if only in capitals."""
+        return languages_drawn(self.characters(face))
+
+    def report(self) -> None:
+        for path, reason in self.left_out:
+            logging.getLogger("synthgen").warning("%s: left out: %s", path, reason)
+
+    def _rank_faces(self, lang: str) -> list[int]:
+        script = script_of_language(lang)
+        return [self._made_for[s] for s in (script, _SECOND_CHOICE.get(script, script), EUROPEAN)]
+
+    def _group_by_family(self, mask: int) -> list[list[Face]]:
+        bits = np.frombuffer(mask.to_bytes(len(self.faces) // 8 + 1, "little"), np.uint8)
+        families = defaultdict(list)
+        for number in np.flatnonzero(np.unpackbits(bits, bitorder="little")).tolist():
+            face = self.faces[number]
+            families[face.family].append(face)
+        return list(families.values())
+
+
+def _find_fonts(roots: Sequence[Path]) -> tuple[list[Path], list[tuple[Path, str]]]:
+    """The font files, and the stray files with the reason to pass them over."""
+    fonts: list[Path] = []
+    strays: list[Path] = []
+    for root in roots:
+        wanted, others = find_files(root, SUFFIXES)
+        fonts += wanted
+        if not root.resolve().is_relative_to(bundled("fonts").resolve()):
+            strays += [path for path in others if not _PAPERWORK.search(path.name)]
+    reason = "not a TTF, OTF, TTC or WOFF file"
+    return list(dict.fromkeys(fonts)), [(path, reason) for path in dict.fromkeys(strays)]
+
+
+def _face(path: Path, content: str, record: FaceRecord) -> Face:
+    return Face(
+        name=record["name"],
+        family=record["family"],
+        path=path,
+        index=record["index"],
+        content=content,
+        weight=record["weight"],
+        italic=record["italic"],
+        axes=tuple((tag, low, default, high) for tag, low, default, high in record["axes"]),
+        scripts=tuple(record["scripts"]),
+        notes=tuple(record["notes"]),
+    )
+
+
+def _why_no_font(roots: Sequence[Path], left_out: Sequence[tuple[Path, str]]) -> str:
+    where = ", ".join(map(str, roots))
+    if not left_out:
+        return f"{where}: no font files"
+    path, reason = left_out[-1]
+    more = f"; {len(left_out) - 1} more left out" if len(left_out) > 1 else ""
+    return f"{where}: no usable font ({path.name}: {reason}{more})"

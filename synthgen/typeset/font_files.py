@@ -1,0 +1,68 @@
+"""Opening font files for HarfBuzz."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import uharfbuzz as hb
+
+from synthgen.errors import SynthgenError
+from synthgen.files import cache_folder, replacing
+
+SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc", ".otb", ".woff", ".woff2"})
+
+# Tag, minimum, default, maximum.
+Axis = tuple[str, float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Face:
+    """One face of a font file. A variable face's `weight` is that of its default, maybe Thin."""
+
+    name: str
+    family: str
+    path: Path
+    index: int  # within a collection
+    content: str  # digest of the file
+    weight: int
+    italic: bool
+    axes: tuple[Axis, ...]
+    scripts: tuple[str, ...]  # those it was made for
+    notes: tuple[str, ...] = field(repr=False)
+
+    def __hash__(self) -> int:
+        return hash(self.content) + self.index
+
+
+@lru_cache(maxsize=384)
+def open_face(face: Face) -> hb.Face:
+    try:
+        return hb.Face(map_font(face.path, face.content), face.index)
+    except (OSError, hb.HarfBuzzError) as error:
+        raise SynthgenError(f"{face.path}: the font can no longer be read") from error
+
+
+def map_font(path: Path, content: str) -> hb.Blob:
+    """The file, memory-mapped. HarfBuzz cannot read WOFF, so that is unpacked into the cache."""
+    with path.open("rb") as file:
+        packed = file.read(4) in (b"wOFF", b"wOF2")
+    if not packed:
+        return hb.Blob.from_file_path(path)
+    unpacked = cache_folder("fonts") / f"{content}.sfnt"
+    if not unpacked.exists():
+        _unpack(path, unpacked)
+    return hb.Blob.from_file_path(unpacked)
+
+
+def _unpack(path: Path, target: Path) -> None:
+    from fontTools.ttLib import TTFont  # slow to import, and idle once the cache is warm
+
+    try:
+        font = TTFont(path, recalcBBoxes=False, recalcTimestamp=False)
+        font.flavor = font.flavorData = None
+        with replacing(target) as scratch:
+            font.save(scratch, reorderTables=None)
+    except OSError:
+        raise
+    except Exception as error:  # fontTools has no one type for damaged input
+        raise hb.HarfBuzzError(f"{path}: damaged WOFF") from error

@@ -1,0 +1,57 @@
+"""Remembering what each font file draws. Run this module to rebuild the bundled fonts' index."""
+
+import contextlib
+import gzip
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+import orjson
+
+from synthgen.files import bundled, cache_folder, content_digest, find_files, replacing, stamp
+from synthgen.typeset.font_files import SUFFIXES
+from synthgen.typeset.font_probe import VERSION, FileRecord, probe
+
+SHIPPED_INDEX = bundled("fonts") / "index.json.gz"
+
+
+def records(paths: Iterable[Path]) -> Iterator[FileRecord]:
+    """One cache entry a file, so that indexing resumes and processes need no lock."""
+    folder = cache_folder(f"font-index-{VERSION}")
+    for path in paths:
+        try:
+            entry = folder / f"{stamp(path)}.json"
+            record = _read(entry)
+            content = record["content"] if record else content_digest(path)
+        except OSError as error:
+            yield FileRecord(content="", faces=[], faults=[f"cannot be read: {error.strerror}"])
+            continue
+        if not record:
+            record = shipped_records().get(content) or probe(path, content)
+            with replacing(entry) as scratch:
+                scratch.write_bytes(orjson.dumps(record))
+        yield record
+
+
+def _read(entry: Path) -> FileRecord | None:
+    with contextlib.suppress(FileNotFoundError, orjson.JSONDecodeError):
+        record: FileRecord = orjson.loads(entry.read_bytes())
+        return record
+    return None
+
+
+@cache
+def shipped_records() -> dict[str, FileRecord]:
+    """The bundled fonts' records by content, which spare a first run from probing them."""
+    shipped = orjson.loads(gzip.decompress(SHIPPED_INDEX.read_bytes()))
+    return {record["content"]: record for record in shipped}
+
+
+def index_bundled_fonts() -> bytes:
+    paths, _ = find_files(bundled("fonts"), SUFFIXES)
+    return orjson.dumps([probe(path, content_digest(path)) for path in paths])
+
+
+if __name__ == "__main__":
+    with replacing(SHIPPED_INDEX) as scratch:
+        scratch.write_bytes(gzip.compress(index_bundled_fonts(), mtime=0))

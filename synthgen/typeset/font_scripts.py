@@ -1,0 +1,111 @@
+"""Which scripts a face was made for, and which languages it can draw."""
+
+import contextlib
+import re
+from collections import Counter
+from collections.abc import Set
+from functools import cache
+
+import icu
+import uharfbuzz as hb
+from fontTools import unicodedata
+
+from synthgen.languages import SCRIPTS
+
+# Stands for Latin, Cyrillic and Greek, which are designed together.
+EUROPEAN = "Latn"
+_EUROPEAN_SCRIPTS = {"Latn", "Cyrl", "Grek"}
+_NO_SCRIPT = {"Zyyy", "Zinh", "Zzzz"}
+_FIRST_CJK = "\u2e80"
+_SMALLEST_ALPHABET = 20
+
+# Script: the everyday level of its national standard, its OS/2 code page bit, its mark in names.
+_REGIONS = {
+    "Hans": (("gb2312", 0xB0A1, 0xD7F9), 18, "SC|CN|GB"),
+    "Hant": (("big5", 0xA440, 0xC67E), 20, "TC|TW|HK|HC"),
+    "Jpan": (("euc_jp", 0xB0A1, 0xCFD3), 17, "JP|J"),
+    "Kore": (("euc_kr", 0xB0A1, 0xC8FE), 19, "KR|K"),
+}
+# Unreadable unless the font has rules to join, stack or reorder their letters.
+_SHAPED_SCRIPTS = frozenset(
+    {"Arab", "Beng", "Deva", "Gujr", "Guru", "Khmr", "Knda", "Mlym", "Mymr", "Orya", "Sinh", "Syrc"}
+    | {"Taml", "Telu"}
+)
+
+
+@cache
+def double_byte_characters(encoding: str, first: int, last: int) -> frozenset[str]:
+    characters = set()
+    for code in range(first, last + 1):
+        with contextlib.suppress(UnicodeDecodeError):
+            characters.add(code.to_bytes(2).decode(encoding))
+    return frozenset(characters)
+
+
+def script_of_language(lang: str) -> str:
+    """The script that a BCP 47 tag is usually written in, named as `made_for` names it."""
+    script: str = icu.Locale(lang).addLikelySubtags().getScript()
+    return EUROPEAN if not script or script in _EUROPEAN_SCRIPTS else script
+
+
+def made_for(face: hb.Face, family: str, characters: Set[str]) -> list[str]:
+    """ISO 15924 codes. The Latin in a Chinese or an Arabic face is only a companion."""
+    if regions := _regions(face, family, characters):
+        return regions
+    counts = Counter(map(_script, characters))
+    scripts = {script for script, count in counts.items() if count >= _SMALLEST_ALPHABET}
+    others = scripts - _EUROPEAN_SCRIPTS - _NO_SCRIPT
+    if not others or ("Cyrl" in scripts and "Hani" not in scripts):
+        others.add(EUROPEAN)
+    return sorted(others)
+
+
+def unshaped(face: hb.Face, characters: Set[str]) -> set[str]:
+    """The characters of scripts that need shaping rules which the face lacks."""
+    if "morx" in face.table_tags:
+        return set()
+    tags = set(face.get_table_script_tags("GSUB"))
+    if "\ufe92" in characters:  # HarfBuzz can join Arabic from its presentation forms
+        tags.add("arab")
+    missing = {s for s in _SHAPED_SCRIPTS if tags.isdisjoint(unicodedata.ot_tags_from_script(s))}
+    return {char for char in characters if char < _FIRST_CJK and _script(char) in missing}
+
+
+def languages_drawn(characters: Set[str]) -> list[str]:
+    """The bundled languages that can be written with `characters`, if only in capitals."""
+    return [
+        lang
+        for lang, script in SCRIPTS.items()
+        if (
+            _covers_region(script, characters)
+            if script in _REGIONS
+            else all(char in characters or char.upper()[0] in characters for char in _letters(lang))
+        )
+    ]
+
+
+@cache
+def _script(char: str) -> str:
+    return str(unicodedata.script(char))
+
+
+@cache
+def _letters(lang: str) -> list[str]:
+    exemplars = icu.LocaleData(lang).getExemplarSet()
+    # Rare signs and the letters of loan words, which many good faces lack.
+    return sorted({char for char in "".join(exemplars) if char.isalpha()} - set("ÿऍऌऽॐঌৠৡঽৱ"))
+
+
+def _covers_region(script: str, characters: Set[str]) -> bool:
+    everyday = double_byte_characters(*_REGIONS[script][0])
+    return len(everyday & characters) >= 0.95 * len(everyday)
+
+
+def _regions(face: hb.Face, family: str, characters: Set[str]) -> list[str]:
+    """A face may cover several regions' characters, but its Han forms are those of one."""
+    covered = [script for script in _REGIONS if _covers_region(script, characters)]
+    named = [script for script in covered if re.search(rf"\b({_REGIONS[script][2]})\b", family)]
+    code_pages = int.from_bytes(face.reference_table("OS/2").data[78:82])
+    declared = [script for script in covered if code_pages >> _REGIONS[script][1] & 1]
+    regions = named or declared or covered
+    return regions[:1] + [script for script in regions[1:] if script == "Kore"]
