@@ -1,1 +1,1 @@
-"""What to write."""
+"""What to write: corpora, patterns, case and charsets. `writer.Writer` is the way in."""

@@ -1,0 +1,79 @@
+"""What a label may be: the one gate that every string passes."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import regex
+
+from synthgen.recipe.text import Case
+from synthgen.text.case import recase
+
+_SEPARATORS = frozenset(" \n")
+
+
+@cache
+def _is_sound() -> regex.Pattern:
+    """Each line shows something, and no mark lacks a letter: shapers draw it on a dotted circle."""
+    return regex.compile(r"(?!(?s:.*?)(?:^|\s)\p{Cf}*\p{M})(?:(?=.*[^\s\p{DI}\u2800]).*\n?)+")
+
+
+def is_sound(string: str) -> bool:
+    return bool(string) if string.isascii() else bool(_is_sound().fullmatch(string))
+
+
+def spell(char: str) -> str:
+    """A character as messages name it."""
+    return f"U+{ord(char):04X} ({char})" if char.isprintable() else f"U+{ord(char):04X}"
+
+
+class Rules:
+    """The fonts' alphabet, the charset (empty for any) and the limits on length."""
+
+    def __init__(
+        self, alphabet: frozenset[str], charset: frozenset[str], length: tuple[int, int]
+    ) -> None:
+        self.alphabet = alphabet
+        self.charset = charset
+        self.allowed = (alphabet & charset if charset else alphabet) | _SEPARATORS
+        self.shortest, self.longest = length
+
+    def fit(self, string: str, cases: Iterable[Case], lang: str, any_length: bool = False) -> str:
+        """`string` in the first of `cases` that is allowed; empty if none is."""
+        for case in cases:
+            label = recase(string, case, lang)
+            if (
+                (any_length or self.shortest <= len(label) <= self.longest)
+                and self.allowed.issuperset(label)
+                and is_sound(label)
+            ):
+                return label
+        return ""
+
+    def fault(self, label: str) -> tuple[str, str]:
+        """Why `label` does not fit: a general reason, and the detail."""
+        for char in label:
+            if char not in self.allowed:
+                if self.charset and char not in self.charset:
+                    return "outside text.charset", spell(char)
+                return "no font can draw", spell(char)
+        if not is_sound(label):
+            return "nothing visible, or a mark without its letter", ascii(label[:8])
+        return "outside text.length", f"{len(label)} characters"
+
+    def explain(self, label: str) -> str:
+        reason, detail = self.fault(label)
+        shown = label if len(label) <= 30 else label[:30] + "…"
+        return f"{reason}: {detail} in {shown!r}"
+
+    def clamp(self, length: int) -> int:
+        return max(self.shortest, min(self.longest, length))
+
+
+def writable(chars: Iterable[str], within: frozenset[str], cases: Iterable[Case]) -> set[str]:
+    """Those of `chars` that are `within` a set in at least one of `cases`."""
+    changes = [str.upper if case == "upper" else str.lower for case in cases if case != "keep"]
+    return {
+        char
+        for char in chars
+        if char in within or any(within.issuperset(change(char)) for change in changes)
+    }
