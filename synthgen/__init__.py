@@ -1,1 +1,14 @@
-"""Training data for scene-text OCR."""
+"""Training data for scene-text OCR. The functions here are those of `synthgen.api`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from synthgen.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        # Loaded on first use, so that `synthgen --help` does not wait for OpenCV.
+        if name.startswith("_") or name not in (api := import_module("synthgen.api")).__all__:
+            raise AttributeError(f"module 'synthgen' has no attribute {name!r}")
+        return getattr(api, name)

@@ -8,5 +8,7 @@ class SynthgenError(Exception):
 class Rejected(Exception):
     """One random draw was no good. The renderer counts the reason and draws again."""
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: str, where: str = "") -> None:
         self.reason = reason
+        self.where = where
+        """The text or photo that it happened to, for the message if every attempt fails."""

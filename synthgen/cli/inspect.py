@@ -1,0 +1,44 @@
+"""The commands that show things."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import synthgen
+from synthgen.cli import options
+
+
+def preview(
+    data: Annotated[Path, Argument(help="A data set.")],
+    out: Annotated[Path, Option("-o", help="A .png or .jpg file.")],
+    n: Annotated[
+        int | None, Option("-n", help="Samples.  [default: 100 crops or 9 scenes]")
+    ] = None,
+    boxes: Annotated[bool, Option(help="Words in green, ignored words in red.")] = True,
+) -> None:
+    """Draw samples with their boxes and labels."""
+    synthgen.preview(data, out, n, boxes)
+    print(out)
+
+
+def fonts(
+    paths: Annotated[
+        list[Path] | None, Argument(help="Fonts or folders.  [default: bundled]")
+    ] = None,
+    lang: Annotated[str | None, Option(help="Only the faces that can write this language.")] = None,
+    out: Annotated[Path | None, Option("-o", help="Draw a specimen sheet: .png or .jpg.")] = None,
+) -> None:
+    """Show what each font can draw, and why one is left out."""
+    print(synthgen.list_fonts(paths or (), lang, out))
+
+
+def recipe(
+    name: Annotated[str, Argument(help="A bundled recipe or a TOML file.")] = "default",
+    sets: options.Sets = None,
+) -> None:
+    """Print a recipe as commented TOML."""
+    from synthgen.recipe.load import load_recipe
+    from synthgen.recipe.printing import to_toml
+
+    print(to_toml(load_recipe(name, options.overrides(sets, {}))), end="")

@@ -1,0 +1,105 @@
+"""Contact sheets: samples with their boxes and labels, and specimens of fonts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from synthgen.errors import SynthgenError
+from synthgen.files import replacing
+from synthgen.geometry import Image, Mask, Points
+from synthgen.paint.coat import size_of
+from synthgen.sample import Sample
+from synthgen.typeset.captions import Captions, draw_line
+from synthgen.typeset.catalogue import Catalogue, Face
+
+WIDTH = 1500
+_GAP, _PAPER = 8, 250
+_CROP_HEIGHT, _COLUMN = 48, 489
+_WORD, _CHAR, _IGNORED = (0, 230, 60), (255, 210, 0), (255, 40, 40)
+
+
+def spread(total: int, count: int) -> list[int]:
+    """Up to `count` indices, evenly from first to last."""
+    return np.linspace(0, total - 1, min(count, total)).round().astype(int).tolist()  # type: ignore[no-any-return]
+
+
+def contact_sheet(samples: Sequence[Sample], scenes: bool, boxes: bool = True) -> Image:
+    captions = Captions()
+    return pack([_tile(sample, scenes, boxes, captions) for sample in samples])
+
+
+def pack(tiles: list[Image]) -> Image:
+    """Rows of tiles, the tall ones last so that they do not spread the other rows."""
+    spots, x, y, bottom = [], _GAP, _GAP, 0
+    for tile in sorted(tiles, key=lambda tile: tile.shape[0] > 2 * _CROP_HEIGHT):
+        tile = tile[:, : WIDTH - 2 * _GAP]
+        width, height = size_of(tile)
+        if x + width + _GAP > WIDTH:
+            x, y = _GAP, bottom + _GAP
+        spots.append((tile, np.s_[y : y + height, x : x + width]))
+        x, bottom = x + width + _GAP, max(bottom, y + height)
+    sheet = np.full((bottom + _GAP, WIDTH, 3), _PAPER, np.uint8)
+    for tile, spot in spots:
+        sheet[spot] = tile
+    return sheet
+
+
+def font_sheet(catalogue: Catalogue, specimens: dict[Face, tuple[str, str]]) -> Image:
+    """Each face's name, and its (text, language) drawn in it."""
+    captions, tiles = Captions(), []
+    for face, (text, lang) in specimens.items():
+        strips = captions.draw(face.name, "en", 12), draw_line(text, lang, catalogue, face, 26)
+        strips = tuple(
+            np.pad(s[:, :_COLUMN], ((0, 0), (0, max(_COLUMN - s.shape[1], 0)))) for s in strips
+        )
+        tiles.append(_on_paper(np.vstack(strips)))
+    return pack(tiles)
+
+
+def save_picture(picture: Image, path: Path) -> None:
+    if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+        raise SynthgenError(f"{path}: should end in .png or .jpg")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as scratch:
+        PIL.Image.fromarray(picture).save(scratch, quality=88)
+
+
+def _on_paper(ink: Mask) -> Image:
+    return cv2.cvtColor(_PAPER - np.minimum(ink, _PAPER), cv2.COLOR_GRAY2RGB)
+
+
+def _tile(sample: Sample, scene: bool, boxes: bool, captions: Captions) -> Image:
+    image = sample.image
+    width, height = size_of(image)
+    if scene:
+        scale = _COLUMN / max(width, height)
+    else:
+        scale = min(_CROP_HEIGHT / min(height, 1.2 * width), 600 / width, 240 / height)
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    if boxes:
+        if not scene:
+            _outline(
+                image, [char.quad for word in sample.words for char in word.chars], scale, _CHAR
+            )
+        for word in sample.words:
+            shape = word.quad if word.polygon is None else word.polygon
+            _outline(image, [shape], scale, _IGNORED if word.ignore else _WORD)
+
+    lang = next((word.lang for word in sample.words if word.lang), "und")
+    ink = captions.draw(sample.label.replace("\n", " | ")[:120], lang)
+    ink = ink[:, : max(size[0], 0 if scene else 200)]
+    tile = np.full((size[1] + ink.shape[0], max(size[0], ink.shape[1]), 3), _PAPER, np.uint8)
+    tile[: size[1], : size[0]] = image
+    tile[size[1] :, : ink.shape[1]] = _on_paper(ink)
+    return tile
+
+
+def _outline(
+    image: Image, shapes: list[Points], scale: float, colour: tuple[int, int, int]
+) -> None:
+    sixteenths = [np.rint((shape * scale - 0.5) * 16).astype(np.int32) for shape in shapes]
+    cv2.polylines(image, sixteenths, True, colour, 1, cv2.LINE_AA, 4)

@@ -1,0 +1,49 @@
+"""Laying one colour over a picture."""
+
+import cv2
+import numpy as np
+
+from synthgen.geometry import Image, Mask, Size
+from synthgen.paint.colour import LUMA, Colour
+
+
+def size_of(image: Image) -> Size:
+    return image.shape[1], image.shape[0]
+
+
+def plain(size: Size, colour: Colour) -> Image:
+    return cv2.add(np.zeros((size[1], size[0], 3), np.uint8), (*colour, 0))  # type: ignore[call-overload,no-any-return]
+
+
+def tinted(texture: Image, level: float, colour: Colour, strength: float) -> Image:
+    """`colour`, lighter and darker where `texture` is above and below the grey `level`."""
+    rows = []
+    for channel in colour:
+        # Even black paint shows some of the relief under it.
+        gain = strength * (channel + 20) / (level + 20)
+        rows.append((gain * LUMA[0], gain * LUMA[1], gain * LUMA[2], channel - gain * level))
+    return cv2.transform(texture, np.array(rows))
+
+
+def coat(canvas: Image, mask: Mask, paint: Image, opacity: float = 1.0) -> Image:
+    cover = cv2.cvtColor(mask, cv2.COLOR_GRAY2RGB)
+    if opacity < 1:
+        cover = cv2.convertScaleAbs(cover, alpha=opacity)
+    kept = cv2.multiply(canvas, cv2.bitwise_not(cover), scale=1 / 255)
+    return cv2.add(kept, cv2.multiply(paint, cover, scale=1 / 255))
+
+
+def darken(canvas: Image, mask: Mask, strength: float) -> Image:
+    light = cv2.convertScaleAbs(mask, alpha=-strength, beta=255)
+    return cv2.multiply(canvas, cv2.cvtColor(light, cv2.COLOR_GRAY2RGB), scale=1 / 255)
+
+
+def moved(mask: Mask, x: float, y: float) -> Mask:
+    return cv2.warpAffine(mask, np.array(((1.0, 0.0, x), (0.0, 1.0, y))), size_of(mask))
+
+
+def blurred(image: Image, sigma: float) -> Image:
+    if sigma < 0.3:
+        return image
+    kernel = cv2.getGaussianKernel(2 * int(2.2 * sigma + 0.8) + 1, sigma, cv2.CV_32F)
+    return cv2.sepFilter2D(image, -1, kernel, kernel)

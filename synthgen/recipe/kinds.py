@@ -1,0 +1,89 @@
+"""The sections for one kind of sample."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from synthgen.recipe.types import Chance, IntSpan, Settings, Span, within
+
+MAX_SIDE = 4096
+
+
+class WordSettings(Settings):
+    """Crops: `synthgen words`."""
+
+    unit: Literal["word", "line", "paragraph"] = "word"
+    """How much text a crop holds."""
+    lines: Annotated[IntSpan, within(1, 20)] = (1, 1)
+    """How many lines that text is broken into, where it can be."""
+    size: Annotated[Span, within(8, 256)] = (20, 56)
+    """Pixels to the em."""
+    height: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 0
+    """Scale every crop to this many pixels high; 0 leaves it to `size`."""
+    width: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 0
+    """Stretch every crop to this many pixels wide; 0 keeps its shape."""
+    curved: Chance = 0.07
+    """Chance of text on an arc."""
+    vertical: Chance = 0
+    """Chance that Chinese, Japanese or Korean text runs downwards."""
+    vertical_latin: Chance = 0
+    """The same for Latin, Greek and Cyrillic text."""
+    perspective: Chance = 0.45
+    """Chance of being seen from the side, above or below."""
+    yaw: Annotated[float, Field(ge=0, le=75)] = 50
+    """Most degrees from the side."""
+    pitch: Annotated[float, Field(ge=0, le=75)] = 30
+    """Most degrees from above or below."""
+    rotated: Chance = 0.4
+    """Chance of being turned."""
+    rotation: Annotated[Span, within(-180, 180)] = (-14, 14)
+    """Degrees clockwise, mostly near the middle of the range. Long text strays less."""
+    margin: Annotated[Span, within(0, 3)] = (0.01, 0.35)
+    """Ems of ground on each side, mostly few."""
+    neighbours: Chance = 0.25
+    """Chance that fragments of other text reach into the margins."""
+    rule: Chance = 0.15
+    """Chance that the edge of a board or a frame reaches into the margins."""
+    photo: Chance = 0.15
+    """Chance that the ground is a piece of a bundled photo, and not a colour."""
+    own_photo: Chance = 1
+    """The same when you give `backgrounds`."""
+    textured: Chance = 0.4
+    """Chance that a coloured ground takes the texture of a photo."""
+
+
+class SceneSettings(Settings):
+    """Whole photos: `synthgen scenes`."""
+
+    size: tuple[
+        Annotated[int, Field(ge=64, le=MAX_SIDE)], Annotated[int, Field(ge=64, le=MAX_SIDE)]
+    ] = (600, 450)
+    """Width and height in pixels."""
+    zoom: Annotated[Span, within(1, 8)] = (1, 1.7)
+    """How far the view closes in on the photo."""
+    roll: Annotated[float, Field(ge=0, le=45)] = 6
+    """Most degrees that the view is turned."""
+    recolour: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """How much the photo's colours vary."""
+    texts: Annotated[IntSpan, within(1, 200)] = (6, 14)
+    """Pieces of text to place, room permitting."""
+    text_size: Annotated[Span, within(0.005, 1)] = (0.035, 0.14)
+    """The em at the view's median distance, as a share of the picture's shorter side."""
+    smallest: Annotated[float, Field(ge=6, le=256)] = 12
+    """Fewest pixels to the em. Dense scripts and soft photos need more."""
+    line: Chance = 0.45
+    """Chance that a piece of text is a few words, and not one."""
+    paragraph: Chance = 0.15
+    """Chance that it is a paragraph."""
+    board: Chance = 0.55
+    """Chance that text is on a signboard, plate or poster, and not on the bare surface."""
+    curved: Chance = 0.08
+    """Chance that a single line is on an arc."""
+    vertical: Chance = 0.2
+    """Chance that Chinese, Japanese or Korean text runs downwards."""
+    vertical_latin: Chance = 0.02
+    """The same for Latin, Greek and Cyrillic text."""
+    rotated: Chance = 0.06
+    """Chance that text on a wall is not level."""
+    rotation: Annotated[float, Field(ge=0, le=180)] = 30
+    """Most degrees that it is turned then."""

@@ -1,0 +1,98 @@
+"""The sections that crops and scenes share: how text is set, painted and photographed.
+
+Lengths are in ems, where capitals are 0.7 em high, unless a setting says pixels.
+"""
+
+from typing import Annotated, Literal
+
+from synthgen.recipe.types import Chance, IntSpan, Settings, Span, within
+
+
+class TypeSettings(Settings):
+    """How letters are set."""
+
+    weight: Annotated[Span, within(1, 1000)] = (350, 850)
+    """The weight axis of variable fonts."""
+    embolden: Chance = 0.4
+    """Chance that a font lighter than bold is thickened."""
+    embolden_by: Annotated[Span, within(0, 0.1)] = (0.01, 0.05)
+    """How much its strokes grow."""
+    width: Annotated[Span, within(0.3, 3)] = (0.8, 1.2)
+    """Horizontal stretch."""
+    slant: Chance = 0.08
+    """Chance that an upright font leans."""
+    slant_by: Annotated[Span, within(-45, 45)] = (5, 18)
+    """Degrees to the right."""
+    tracking: Annotated[Span, within(-0.1, 2)] = (-0.02, 0.06)
+    """Usual space added between letters. Joined scripts and fonts get none."""
+    spaced: Chance = 0.1
+    """Chance of widely spaced letters."""
+    spaced_by: Annotated[Span, within(0, 2)] = (0.08, 0.4)
+    """The space added then."""
+    leading: Annotated[Span, within(0, 3)] = (0.15, 0.55)
+    """The gap between the ink of two lines."""
+    curve_by: Annotated[Span, within(1, 180)] = (15, 110)
+    """Degrees of arc that curved text spans. Short words get less."""
+    stacked: Chance = 0.5
+    """Chance that Latin in vertical text stands upright, and is not turned on its side."""
+    outline: Chance = 0.1
+    """Chance of an outline. Boxes include it."""
+    outline_by: Annotated[Span, within(0.01, 0.3)] = (0.025, 0.08)
+    """Its width."""
+    underline: Chance = 0.03
+    """Chance of an underline. Boxes leave it out."""
+
+
+class InkSettings(Settings):
+    """How letters are painted."""
+
+    contrast: Annotated[Span, within(20, 255)] = (55, 240)
+    """Grey levels between ink and ground, before light and camera."""
+    colourful: Chance = 0.5
+    """Chance that ink, an outline or a board has a hue, and is not near grey."""
+    shadow: Chance = 0.1
+    """Chance of a drop shadow."""
+    extrusion: Chance = 0.07
+    """Chance of raised letters with visible sides."""
+    depth: Annotated[Span, within(0, 0.3)] = (0.02, 0.1)
+    """How far a shadow or a side reaches."""
+    texture: Chance = 0.25
+    """Chance of mottled or worn ink."""
+
+
+class LightSettings(Settings):
+    """The light on the picture."""
+
+    uneven: Chance = 0.5
+    """Chance of light that varies smoothly."""
+    shade: Chance = 0.06
+    """Chance that the edge of a cast shadow crosses the picture."""
+    dull: Chance = 0.5
+    """Chance of under-exposure, haze and a colour cast."""
+
+
+class CameraSettings(Settings):
+    """What the lens, the sensor and the file do. Dense scripts get less blur."""
+
+    enabled: bool = True
+    """False gives sharp, clean pictures, stored as PNG."""
+    defocus: Chance = 0.55
+    """Chance of being out of focus."""
+    defocus_by: Annotated[Span, within(0, 0.3)] = (0.01, 0.075)
+    """The blur's standard deviation."""
+    motion: Chance = 0.12
+    """Chance of motion blur."""
+    motion_by: Annotated[Span, within(0, 1)] = (0.06, 0.22)
+    """Its length."""
+    low_resolution: Chance = 0.25
+    """Chance of being enlarged from fewer pixels."""
+    resolution: Annotated[Span, within(4, 200)] = (10, 22)
+    """Pixels to the em before enlarging."""
+    sharpen: Chance = 0.12
+    """Chance of the halos that a phone's sharpening leaves."""
+    noise: Annotated[Span, within(0, 50)] = (0, 8)
+    """Standard deviation in grey levels."""
+    format: Literal["jpeg", "png"] = "jpeg"
+    """How pictures are stored."""
+    quality: Annotated[IntSpan, within(1, 100)] = (40, 95)
+    """JPEG quality."""

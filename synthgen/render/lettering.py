@@ -1,0 +1,48 @@
+"""Puts one block of text on a picture: the step that crops and scenes share."""
+
+import cv2
+import numpy as np
+
+from synthgen.geometry import Image, Mask, Warp, fill
+from synthgen.paint.coat import size_of
+from synthgen.paint.letters import Finish, paint_letters
+from synthgen.recipe.model import Recipe
+from synthgen.rng import Rng
+from synthgen.typeset.layout import Block
+from synthgen.typeset.raster import Stencil, rasterise
+
+UNDERLINE_REACH = 0.2
+
+
+def letter(
+    canvas: Image,
+    block: Block,
+    warp: Warp,
+    em: float,
+    rng: Rng,
+    recipe: Recipe,
+    finish: Finish,
+    others: list[Stencil],
+    flat: bool = False,
+) -> tuple[Image, Stencil]:
+    """The painted canvas and the block's own ink. `others` get the same paint, but no label."""
+    size = size_of(canvas)
+    own = face, whole = rasterise(block, warp, size)
+    if rng.chance(recipe.type.underline) and not block.style.vertical and "_" not in block.text:
+        rule = _underline(block, warp, size, rng)
+        others = [*others, Stencil(rule, rule)]
+    for other in others:
+        face = cv2.max(face, other.face)
+        whole = cv2.max(whole, other.whole) if block.style.outline else face
+    painted = paint_letters(
+        canvas, face, whole, em / block.style.detail, rng, recipe.ink, finish, flat
+    )
+    return painted, own
+
+
+def _underline(block: Block, warp: Warp, size: tuple[int, int], rng: Rng) -> Mask:
+    left, _, right, bottom = block.box
+    top = bottom + UNDERLINE_REACH * rng.within((0.25, 0.6))
+    bottom = top + UNDERLINE_REACH * rng.within((0.1, 0.4))
+    quad = np.array((((left, top), (right, top), (right, bottom), (left, bottom)),))
+    return fill(size, warp.polygons(quad)[0])

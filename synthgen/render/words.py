@@ -1,0 +1,118 @@
+"""Word crops."""
+
+import math
+from collections import Counter
+
+import cv2
+
+from synthgen.errors import Rejected
+from synthgen.geometry import Size, Warp, bounds, scale_and_shift, viewpoint
+from synthgen.paint.camera import photograph
+from synthgen.paint.letters import Finish
+from synthgen.paint.light import illuminate
+from synthgen.render import grounds, surroundings
+from synthgen.render.job import Job
+from synthgen.render.labels import Legibility, label
+from synthgen.render.lettering import letter
+from synthgen.render.renderer import Renderer
+from synthgen.rng import Rng
+from synthgen.sample import Sample, decode
+from synthgen.text.writer import Text
+from synthgen.typeset.layout import Block
+
+SMALLEST_EM = 7  # pixels, for Latin text
+_LONGEST_SIDE = 16_000
+# Keeping the text for a few attempts stops hard characters from becoming rare.
+_ATTEMPTS_PER_TEXT = 8
+
+
+class WordRenderer(Renderer):
+    chunk = grounds.CHUNK
+    attempts = 120
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self._grounds = grounds.Grounds(job)
+
+    def attempt(self, index: int, attempt: int, rejections: Counter[str]) -> Sample:
+        round_number, repeat = divmod(attempt, _ATTEMPTS_PER_TEXT)
+        rng = Rng(f"{self.job.seed}/word/{index}/{round_number}")
+        text = self.writer.draw(rng, index, self.recipe.words.unit)
+        if repeat:
+            rng = Rng(f"{rng.random()}/{repeat}")
+        try:
+            return self._draw(rng, text, index, attempt)
+        except Rejected as rejected:
+            raise Rejected(rejected.reason, repr(text.string[:60])) from None
+
+    def _draw(self, rng: Rng, text: Text, index: int, attempt: int) -> Sample:
+        recipe, settings = self.recipe, self.recipe.words
+        block = self.set_text(rng, text, rng.randint(*settings.lines), settings)
+        warp, size = self._frame(rng, block, self._pose(rng, block))
+        across, down = warp.stretch(block.box)
+        em = math.sqrt(across * min(across, down))
+        if min(em, down) < SMALLEST_EM * block.style.detail:
+            raise Rejected("too small to read at this words.size, words.height or words.width")
+
+        canvas, background = self._grounds.draw(rng, index, attempt, size)
+        others = []
+        if not warp.radius:
+            if rng.chance(settings.neighbours):
+                others = surroundings.neighbours(block, warp, size, rng)
+            elif rng.chance(settings.rule) and not block.style.vertical:
+                canvas = surroundings.board_edge(canvas, block, warp, rng, recipe.ink)
+        canvas, ink = letter(canvas, block, warp, em, rng, recipe, Finish(), others)
+        canvas = self.effects.apply(illuminate(canvas, rng, recipe.light), rng)
+        encoded = photograph(canvas, em / block.style.detail, rng, recipe.camera)
+
+        lines, words = label(block, warp)
+        legibility = Legibility(decode(encoded, cv2.IMREAD_GRAYSCALE), ink.face, em)
+        for word in words:
+            if fault := legibility.fault(word):
+                raise Rejected(fault)
+        mask = ink.whole if recipe.masks else None
+        return Sample(encoded, block.text, *size, lines, words, background, mask)
+
+    def _pose(self, rng: Rng, block: Block) -> Warp:
+        settings = self.recipe.words
+        length, thickness = max(block.width, block.height), min(block.width, block.height)
+        # A long line at the full angle would leave a crop that is mostly ground.
+        restraint = min(1.0, 4.5 * max(thickness, 0.7) / length)
+        yaw = pitch = roll = 0.0
+        if rng.chance(settings.perspective):
+            yaw = settings.yaw * rng.within((-1, 1))
+            pitch = settings.pitch * rng.within((-1, 1)) * restraint
+            if block.style.vertical:
+                yaw, pitch = pitch, yaw / 2
+        if rng.chance(settings.rotated):
+            lowest, highest = settings.rotation
+            roll = (lowest + highest) / 2 + rng.around_zero((highest - lowest) / 2) * restraint
+        radius = self.draw_radius(rng, block, settings.curved)
+        distance = max(length, 3) * rng.within((2, 6))
+        angles = math.radians(yaw), math.radians(pitch), math.radians(roll)
+        return Warp(viewpoint(*angles, distance), radius)
+
+    def _frame(self, rng: Rng, block: Block, pose: Warp) -> tuple[Warp, Size]:
+        """Scales the posed text, and cuts a crop round all of its quads."""
+        settings = self.recipe.words
+        left, top, right, bottom = bounds(pose.quads(block.quads))
+        looseness = rng.random()
+        before, above, after, below = (
+            settings.margin[0]
+            + (settings.margin[1] - settings.margin[0]) * looseness * rng.random()
+            for _ in range(4)
+        )
+        left, top = left - before, top - above
+        width, height = right + after - left, bottom + below - top
+
+        fixed_width, fixed_height = settings.width, settings.height
+        if block.style.vertical:
+            fixed_width, fixed_height = fixed_height, fixed_width
+        em = min(rng.log_within(settings.size), _LONGEST_SIDE / max(width, height))
+        if fixed_height or fixed_width:
+            em = fixed_height / height if fixed_height else fixed_width / width
+        size = fixed_width or math.ceil(width * em), fixed_height or math.ceil(height * em)
+        if max(size) > 2 * _LONGEST_SIDE:
+            raise Rejected("too long for this words.height")
+        x, y = size[0] / width, size[1] / height
+        return pose.then(scale_and_shift(x, y, -left * x, -top * y)), size

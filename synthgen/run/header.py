@@ -1,0 +1,56 @@
+"""What a data set records about the run that wrote it, and whether another run may go on with it."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from synthgen.errors import SynthgenError
+from synthgen.recipe.load import PATH_SETTINGS
+from synthgen.recipe.model import Recipe
+from synthgen.sample import Kind
+
+# These say only where things are. The assets' fingerprints cover what is there.
+_WHEREABOUTS = {
+    *PATH_SETTINGS,
+    "text.encoding",
+    "surfaces.device",
+    "surfaces.depth_model",
+    "surfaces.segmenter",
+}
+
+
+def describe(kind: Kind, recipe: Recipe, seed: int) -> dict[str, Any]:
+    return {
+        "version": version("synthgen-ocr"),
+        "kind": kind,
+        "seed": seed,
+        "recipe": recipe.model_dump(mode="json", warnings=False),
+    }
+
+
+def require_same(out: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
+    """Refuses, naming the first difference, unless `wanted` draws what `stored` did."""
+    before = dict(_decisive(stored))
+    for key, now in _decisive(wanted):
+        if before.get(key, now) != now:
+            if key.startswith("assets."):
+                difference = f"other {key.removeprefix('assets.')}"
+            else:
+                difference = f"{key} = {before[key]}, not {now}"
+            raise SynthgenError(
+                f"{out}: was made with {difference}; choose another folder, or --overwrite it"
+            )
+
+
+def _decisive(header: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    yield from ((key, header[key]) for key in ("kind", "seed"))
+    unused = ("scenes", "surfaces") if header["kind"] == "words" else ("words",)
+    for name, value in header["recipe"].items():
+        section = isinstance(value, dict) and name != "effects"
+        settings = (
+            {f"{name}.{key}": item for key, item in value.items()} if section else {name: value}
+        )
+        if name not in unused:
+            yield from (item for item in settings.items() if item[0] not in _WHEREABOUTS)
+    yield from ((f"assets.{name}", mark) for name, mark in header.get("assets", {}).items())

@@ -1,0 +1,139 @@
+"""Lines set together as a block, with quads for its characters, words and lines."""
+
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from synthgen.geometry import Box, Points, bounds, union
+from synthgen.sample import Direction
+from synthgen.typeset.clusters import reads_right_to_left, split_clusters
+from synthgen.typeset.shaping import Glyph, Row
+from synthgen.typeset.style import FontChoice, Style
+
+# x' = xx x + xy y + dx and y' = yx x + yy y + dy, in HarfBuzz's order: xx, yx, xy, yy, dx, dy.
+Affine = tuple[float, float, float, float, float, float]
+
+_CORNERS = np.array(((0, 1), (2, 1), (2, 3), (0, 3)))
+# Room for the soft edge of the ink, which also gives a hairline's box some area.
+_FRINGE = 0.012
+
+
+class SetWord(NamedTuple):
+    text: str
+    font: str
+    chars: list[str]
+
+
+class SetLine(NamedTuple):
+    text: str
+    direction: Direction
+    words: list[SetWord]
+
+
+@dataclass(slots=True)
+class Block:
+    """Flat text in ems, centred on the origin."""
+
+    lines: list[SetLine]
+    quads: Points
+    """For each line: its own quad, then for each word its own and those of its characters."""
+    box: Box
+    rows: list[tuple[list[Glyph], Affine]]
+    style: Style
+    fonts: FontChoice
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @property
+    def width(self) -> float:
+        return 2 * self.box[2]
+
+    @property
+    def height(self) -> float:
+        return 2 * self.box[3]
+
+
+def typeset(text: str, fonts: FontChoice) -> Block:
+    """Sets `text`, a line for each of its own, in the language and style of `fonts`."""
+    style, rtl = fonts.style, reads_right_to_left(text)
+    rows = [Row(split_clusters(line), rtl, fonts) for line in text.split("\n")]
+    if fonts.only and fonts.only.face.italic:
+        style.slant = 0
+
+    extents = [union(list(row.boxes.values())) for row in rows]
+    placements = _stack(extents, style, rtl)
+    lines, parts = [], []
+    for row, extent, (xx, yx, xy, yy, dx, dy) in zip(rows, extents, placements, strict=True):
+        line, quads = _label(row, extent, rtl, style)
+        lines.append(line)
+        parts.append(quads @ np.array(((xx, yx), (xy, yy))) + (dx, dy))
+    left, top, right, bottom = bounds(np.array([part[0] for part in parts]))
+    x, y = (left + right) / 2, (top + bottom) / 2
+    return Block(
+        lines,
+        np.concatenate(parts) - (x, y),
+        (left - x, top - y, right - x, bottom - y),
+        [
+            (row.glyphs, (xx, yx, xy, yy, dx - x, dy - y))
+            for row, (xx, yx, xy, yy, dx, dy) in zip(rows, placements, strict=True)
+        ],
+        style,
+        fonts,
+    )
+
+
+def _stack(extents: list[Box], style: Style, rtl: bool) -> list[Affine]:
+    """Where each row goes. Columns of vertical text follow each other leftwards."""
+    above, below = min(box[1] for box in extents), max(box[3] for box in extents)
+    step = below - above + style.leading + 2 * style.outline
+    align = 1 - style.align if rtl else style.align
+    placements: list[Affine] = []
+    for number, (left, _, right, _) in enumerate(extents):
+        start = -(left + (right - left) * align) * style.width
+        if style.vertical:
+            placements.append((0, 1, -1, 0, -number * step, start))
+        else:
+            placements.append((style.width, 0, -style.slant, 1, start, number * step))
+    return placements
+
+
+def _label(row: Row, extent: Box, rtl: bool, style: Style) -> tuple[SetLine, Points]:
+    clusters = row.clusters
+    boxes, standing, words = [extent], [bool(row.upright)], []
+    for members in _words(row):
+        visible = [at for at in members if at in row.boxes]
+        if visible:
+            chars = [row.boxes[at] for at in visible]
+            boxes += (union(chars), *chars)
+            if row.upright:
+                flags = [at in row.upright for at in visible]
+                standing += (any(flags), *flags)
+            text = "".join([clusters[at].text for at in members])
+            font = row.fonts[visible[0]].face.name
+            words.append(SetWord(text, font, [clusters[at].text for at in visible]))
+
+    y = style.outline + _FRINGE
+    x = y * (1 + style.slant**2) ** 0.5 / style.width
+    quads = (np.array(boxes) + (-x, -y, x, y))[:, _CORNERS]
+    if row.upright:
+        # Once the row is turned, an upright glyph's top left is the row's bottom left.
+        quads[standing] = np.roll(quads[standing], 1, axis=1)
+    direction: Direction = "ttb" if row.upright else "rtl" if rtl else "ltr"
+    return SetLine("".join([cluster.text for cluster in clusters]), direction, words), quads
+
+
+def _words(row: Row) -> list[list[int]]:
+    """The clusters of each word: a stretch with no space in it, in the label or in the picture.
+
+    The two differ only where bidi ordering moves a part of a word past another word.
+    """
+    spaces = [cluster.space for cluster in row.clusters]
+    if not any(spaces):
+        return [list(range(len(spaces)))]
+    seen_after = dict(zip(row.order, accumulate(spaces[at] for at in row.order), strict=True))
+    groups = groupby(range(len(spaces)), lambda at: None if spaces[at] else seen_after[at])
+    return [list(members) for key, members in groups if key is not None]
