@@ -78,7 +78,7 @@ def stream(
     seed: int = 0,
     start: int = 0,
 ) -> Iterator[Sample]:
-    """The samples that `words` or `scenes` would store, from index `start` on, with nothing on disk.
+    """The samples that `words` or `scenes` would store, from index `start` on, with no disk.
 
     It ends only under `text.once`.
     """
@@ -102,7 +102,7 @@ def analyze(
     *,
     pictures: str | Path | None = None,
 ) -> list[Path]:
-    """Finds the surfaces of `photos` ahead of `scenes`, and returns each one's file in the cache."""
+    """Finds the surfaces of `photos` ahead of `scenes`, and returns their files in the cache."""
     surfaces = load_recipe(recipe, settings).surfaces
     return analyze_photos(
         find_photos([Path(photos)]), surfaces, Path(pictures) if pictures else None

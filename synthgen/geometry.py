@@ -58,7 +58,7 @@ def project(matrix: Matrix, points: Points) -> Points:
 
 
 def viewpoint(yaw: float, pitch: float, roll: float, distance: float) -> Matrix:
-    """How a camera at `distance` sees a flat sign. Angles are radians; the centre keeps its size."""
+    """How a camera at `distance` sees a flat sign. In radians; the centre keeps its size."""
     across = math.cos(yaw), math.sin(yaw) * math.sin(pitch), math.sin(yaw) * math.cos(pitch)
     down = 0.0, math.cos(pitch), -math.sin(pitch)
     cos, sin = math.cos(roll), math.sin(roll)

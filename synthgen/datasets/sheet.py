@@ -52,10 +52,8 @@ def font_sheet(catalogue: Catalogue, specimens: dict[Face, tuple[str, str]]) -> 
     captions, tiles = Captions(), []
     for face, (text, lang) in specimens.items():
         strips = captions.draw(face.name, "en", 12), draw_line(text, lang, catalogue, face, 26)
-        strips = tuple(
-            np.pad(s[:, :_COLUMN], ((0, 0), (0, max(_COLUMN - s.shape[1], 0)))) for s in strips
-        )
-        tiles.append(_on_paper(np.vstack(strips)))
+        padded = [np.pad(strip, ((0, 0), (0, _COLUMN)))[:, :_COLUMN] for strip in strips]
+        tiles.append(_on_paper(np.vstack(padded)))
     return pack(tiles)
 
 

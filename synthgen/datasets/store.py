@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 from weakref import WeakValueDictionary
 
 import filelock
@@ -28,7 +28,7 @@ _OPTIONS: dict[str, Any] = {"lib_version": 0, "subdir": False, "lock": False}
 class _File:
     """py-lmdb refuses to open a file twice in a process, so readers share one handle."""
 
-    _open: WeakValueDictionary[tuple[int, int], "_File"] = WeakValueDictionary()
+    _open: ClassVar[WeakValueDictionary[tuple[int, int], "_File"]] = WeakValueDictionary()
 
     def __init__(self, path: Path) -> None:
         self.env = lmdb.open(str(path), readonly=True, readahead=False, **_OPTIONS)

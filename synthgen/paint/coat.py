@@ -12,7 +12,7 @@ def size_of(image: Image) -> Size:
 
 
 def plain(size: Size, colour: Colour) -> Image:
-    return cv2.add(np.zeros((size[1], size[0], 3), np.uint8), (*colour, 0))  # type: ignore[call-overload,no-any-return]
+    return cv2.rectangle(np.empty((size[1], size[0], 3), np.uint8), (0, 0), size, colour, -1)
 
 
 def tinted(texture: Image, level: float, colour: Colour, strength: float) -> Image:

@@ -17,7 +17,7 @@ def _grain() -> Image:
     """Mostly the same in the three channels, as a camera's noise is."""
     normal = np.random.default_rng(0).standard_normal((_SIDE, _SIDE, 4), np.float32)
     mixed = cv2.transform(normal, np.hstack((0.436 * np.eye(3), np.full((3, 1), 0.9))))
-    return np.clip(mixed * GRAIN_DEVIATION + 128.5, 0, 255).astype(np.uint8)
+    return cv2.convertScaleAbs(mixed, alpha=GRAIN_DEVIATION, beta=128)
 
 
 @cache

@@ -17,8 +17,8 @@ def illuminate(image: Image, rng: Rng, settings: LightSettings, strength: float 
     if rng.chance(settings.uneven):
         patches = fields.clouds(rng, size, max(size) * rng.within((0.3, 1.5)))
         depth = strength * rng.within((0.1, 0.6))
-        gain = cv2.convertScaleAbs(patches, alpha=depth / 2, beta=128 - 80 * depth)
-        image = cv2.multiply(image, cv2.cvtColor(gain, cv2.COLOR_GRAY2RGB), scale=1 / 128)
+        light = cv2.convertScaleAbs(patches, alpha=depth / 2, beta=128 - 80 * depth)
+        image = cv2.multiply(image, cv2.cvtColor(light, cv2.COLOR_GRAY2RGB), scale=1 / 128)
     if rng.chance(settings.shade):
         angle = rng.within((0, math.tau))
         x, y = (width + height) * math.cos(angle), (width + height) * math.sin(angle)

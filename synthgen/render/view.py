@@ -35,7 +35,7 @@ class Backdrop:
 
     def __init__(self, photo: Photo, analysis: Path) -> None:
         self.photo, self.surfaces = photo, load_surfaces(analysis)
-        self._levels = [load_photo(photo)]
+        self._levels: list[Image] = [load_photo(photo)]
         self.finish = measure_finish(self._levels[0])
         self.shrink = size_of(self._levels[0])[0] / photo.size[0]
 

@@ -53,7 +53,7 @@ def generate(
     workers: int | None,
     overwrite: bool,
 ) -> Summary:
-    """Brings the data set in `out` to `count` samples. Nothing is written until one chunk is drawn."""
+    """Brings the data set in `out` to `count` samples. It is untouched until some are drawn."""
     if not 1 <= count <= MOST_SAMPLES:
         raise SynthgenError(f"-n {count}: should be from 1 to {MOST_SAMPLES:,}")
     if workers is not None and workers < 1:

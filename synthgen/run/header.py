@@ -1,4 +1,4 @@
-"""What a data set records about the run that wrote it, and whether another run may go on with it."""
+"""What a data set records about the run that wrote it, and whether another may go on with it."""
 
 from collections.abc import Iterator
 from importlib.metadata import version

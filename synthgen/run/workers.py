@@ -14,8 +14,9 @@ import cv2
 import loky
 
 from synthgen.errors import SynthgenError
-from synthgen.render import RENDERERS, Renderer
+from synthgen.render import RENDERERS
 from synthgen.render.job import Job
+from synthgen.render.renderer import Renderer
 from synthgen.sample import Record
 
 # Starting a worker takes as long as drawing a few chunks.
@@ -66,7 +67,7 @@ def _in_pool(job: Job, spans: Iterator[range], workers: int) -> Iterator[Chunk]:
             yield chunk
     except loky.BrokenProcessPool as error:
         raise SynthgenError(
-            "a worker died, perhaps out of memory; the same command resumes, also with fewer --workers"
+            "a worker died, perhaps out of memory; the same command resumes, with any --workers"
         ) from error
     finally:
         pool.shutdown(kill_workers=True)

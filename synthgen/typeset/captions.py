@@ -6,6 +6,7 @@ from synthgen.errors import Rejected
 from synthgen.geometry import Mask
 from synthgen.rng import Rng
 from synthgen.typeset.catalogue import Catalogue, Face
+from synthgen.typeset.font_scripts import script_of_language
 from synthgen.typeset.layout import typeset
 from synthgen.typeset.raster import draw_flat
 from synthgen.typeset.style import FontChoice, Style
@@ -21,7 +22,9 @@ class Captions:
 
     def draw(self, text: str, lang: str, em: int = 14) -> Mask:
         text = "".join(char if char in self._catalogue.alphabet else "?" for char in text)
-        face = next((face for face in self._plain if self._catalogue.can_draw(face, text)), None)
+        script = script_of_language(lang)
+        faces = sorted(self._plain, key=lambda face: script not in face.scripts)
+        face = next((face for face in faces if self._catalogue.can_draw(face, text)), None)
         return draw_line(text, lang, self._catalogue, face, em)
 
 

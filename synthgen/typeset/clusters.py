@@ -2,7 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 import icu
@@ -71,42 +71,34 @@ def visual_runs(clusters: list[Cluster], rtl: bool) -> list[Run]:
     script = next((cluster.script for cluster in clusters if cluster.script), "")
     scripts = [script := cluster.script or script for cluster in clusters]
     mixed = rtl or any(cluster.bidi for cluster in clusters)
-    levels = _bidi_levels(clusters, rtl) if mixed else [0] * len(clusters)
-    runs, run_levels, start = [], [], 0
+    levels, places = _bidi(clusters, rtl) if mixed else ([0] * len(clusters), range(len(clusters)))
+    runs, start = [], 0
     for (script, level), members in groupby(zip(scripts, levels, strict=True)):
         end = start + len(list(members))
         runs.append(Run(start, end, script, level % 2 == 1))
-        run_levels.append(level)
         start = end
-    return [runs[at] for at in icu.Bidi.reorderVisual(tuple(run_levels))] if mixed else runs
+    return sorted(runs, key=lambda run: places[run.start])
 
 
-def _bidi_levels(clusters: list[Cluster], rtl: bool) -> list[int]:
-    bidi = icu.Bidi()
-    bidi.setPara(icu.UnicodeString("".join(cluster.text for cluster in clusters)), int(rtl))
-    levels, offset = [], 0
-    for cluster in clusters:
-        levels.append(bidi.getLevelAt(offset))
-        offset += len(cluster.text.encode("utf-16-le")) // 2
-    return levels
-
-
-@lru_cache(maxsize=64)
-def _line_breaker(lang: str) -> icu.BreakIterator:
-    # Korean may break inside a word, but signs seldom do.
-    return icu.BreakIterator.createLineInstance(
-        icu.Locale("ko@lw=phrase" if lang == "ko" else lang)
-    )
+def _bidi(clusters: list[Cluster], rtl: bool) -> tuple[list[int], list[int]]:
+    """Each cluster's embedding level, and its place from the left."""
+    bidi, text = icu.Bidi(), icu.UnicodeString("".join(cluster.text for cluster in clusters))
+    bidi.setPara(text, int(rtl))
+    lengths = (len(cluster.text.encode("utf-16-le")) // 2 for cluster in clusters[:-1])
+    offsets = [0, *accumulate(lengths)]
+    return list(map(bidi.getLevelAt, offsets)), list(map(bidi.getVisualIndex, offsets))
 
 
 def wrap(text: str, lang: str, lines: int) -> str:
     """`text` on up to `lines` lines of about one length, broken where its script allows."""
     if lines == 1 or "\n" in text:
         return text
-    units, breaker = icu.UnicodeString(text), _line_breaker(lang).clone()
+    # Korean may break inside a word, but signs seldom do.
+    locale = icu.Locale("ko@lw=phrase" if lang == "ko" else lang)
+    units, breaker = icu.UnicodeString(text), icu.BreakIterator.createLineInstance(locale)
     breaker.setText(units)
     breaks = [0, *breaker]
     targets = (len(units) * line / lines for line in range(lines + 1))
     cuts = sorted({min(breaks, key=lambda at: abs(at - target)) for target in targets})
-    parts = (str(units[start:end]).strip() for start, end in zip(cuts, cuts[1:], strict=False))
+    parts = (str(units[start:end]).strip() for start, end in pairwise(cuts))
     return "\n".join(part for part in parts if _VISIBLE.search(part))

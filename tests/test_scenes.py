@@ -1,0 +1,162 @@
+"""Scenes: true labels, and text that lies on the surfaces of a room whose planes are known."""
+
+from itertools import combinations
+
+import cv2
+import numpy as np
+import pytest
+import shapely
+
+from synthgen.errors import SynthgenError
+from synthgen.photos import DEFAULT_FOCAL
+from synthgen.render.view import measure_finish
+from synthgen.surfaces.analysis import SurfaceClass
+from tests.pixels import BARE, assert_boxes_fit, assert_well_formed, centres, draw, grey, inside
+from tests.rooms import render_room
+
+
+def in_room(room, folder):
+    surfaces = room.write(folder)
+    return {"backgrounds": [folder / "photos"], "surfaces": surfaces.model_dump()}
+
+
+def to_photo(sample, points):
+    return cv2.perspectiveTransform(points[None], np.linalg.inv(sample.background.to_image))[0]
+
+
+@pytest.fixture(scope="module")
+def room():
+    return render_room(yaw=28, pitch=14, roll=4, person=True)
+
+
+@pytest.fixture(scope="module")
+def room_scenes(room, tmp_path_factory):
+    settings = in_room(room, tmp_path_factory.mktemp("room"))
+    settings |= {"masks": True, "scenes.rotated": 0, "scenes.curved": 0, "type.slant": 0}
+    return draw(40, settings | {"scenes.vertical_latin": 0}, "scenes")
+
+
+def on_its_plane(room, sample, quad):
+    """The face under a quad, and the quad's corners on that face in camera coordinates."""
+    pixels = to_photo(sample, quad)
+    column, row = pixels.mean(axis=0).astype(int)
+    face, (height, width) = room.faces[row, column], room.faces.shape
+    rays = np.c_[(pixels - (width / 2, height / 2)) / (DEFAULT_FOCAL * width), np.ones(4)]
+    return face, rays * (-room.distances[face] / (rays @ room.normals[face]))[:, None]
+
+
+def degrees_between(first, second):
+    return np.degrees(np.arccos(first @ second / np.linalg.norm(first) / np.linalg.norm(second)))
+
+
+def test_each_line_is_on_one_surface_and_off_the_person(room, room_scenes):
+    used = set()
+    for sample in room_scenes:
+        ink = centres(sample.mask > 128)
+        for line in sample.lines:
+            columns, rows = to_photo(sample, ink[inside(line.quad, ink)]).astype(int).T
+            assert len(set(room.faces[rows, columns])) == 1
+            used |= set(room.mask[rows, columns])
+    assert used == {SurfaceClass.WALL, SurfaceClass.GROUND}
+
+
+def test_text_is_a_rectangle_on_its_plane_and_level_on_walls(room, room_scenes):
+    for sample in room_scenes:
+        for line in sample.lines:
+            face, (a, b, c, d) = on_its_plane(room, sample, line.quad)
+            assert degrees_between(b - a + c - d, d - a + c - b) == pytest.approx(90, abs=4)
+            if face < 3:
+                assert degrees_between(d - a + c - b, room.up) > 175
+
+
+def test_text_is_smaller_further_away(room, room_scenes):
+    depths, heights = [], []
+    for sample in room_scenes:
+        for line in sample.lines:
+            face, corners = on_its_plane(room, sample, line.quad)
+            if face < 3:
+                depths.append(corners[:, 2].mean())
+                heights.append(np.linalg.norm(line.quad[3] - line.quad[0]))
+    near = np.array(depths) < np.median(depths)
+    assert np.mean(heights, where=near) > 1.05 * np.mean(heights, where=~near)
+
+
+def test_one_photo_gives_many_views(room_scenes):
+    assert len({sample.background.to_image.tobytes() for sample in room_scenes}) == len(room_scenes)
+    assert np.std([sample.image.mean() for sample in room_scenes]) > 5
+
+
+def test_only_the_labelled_words_change_the_photo(room, tmp_path):
+    settings = BARE | in_room(room, tmp_path) | {"scenes.board": 0, "scenes.recolour": 0}
+    for sample in draw(12, settings, "scenes"):
+        to_centres = np.array([[1, 0, -0.5], [0, 1, -0.5], [0, 0, 1]])
+        matrix = to_centres @ sample.background.to_image @ np.linalg.inv(to_centres)
+        photo = cv2.warpAffine(room.photo, matrix[:2], (600, 450), borderMode=cv2.BORDER_REPLICATE)
+        change = cv2.absdiff(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), grey(sample))
+        assert_boxes_fit(sample, change > 80, change > 10)
+
+
+def test_a_thousand_scenes_in_strong_perspective_have_sound_boxes(tmp_path):
+    for number, yaw in enumerate((-50, -10, 35, 60)):
+        settings = in_room(render_room(yaw, 25, 5, (320, 240)), tmp_path / str(number))
+        settings |= {
+            "masks": True,
+            "scenes.size": [256, 192],
+            "scenes.texts": 2,
+            "scenes.curved": 0.3,
+        }
+        for sample in draw(250, settings, "scenes"):
+            assert_well_formed(sample)
+            ink = centres(sample.mask > 40)
+            assert all(inside(word.quad, ink).any() for word in sample.words)
+
+
+@pytest.mark.parametrize("recipe", ["default", "chinese", "multilingual"])
+def test_bundled_scenes_are_true_and_never_collide(recipe):
+    samples = draw(24, {"masks": True}, "scenes", recipe)
+    for sample in samples:
+        assert_well_formed(sample)
+        assert_boxes_fit(sample, sample.mask > 128, sample.mask > 10)
+        straight = {word.line for word in sample.words if word.polygon is None}
+        for first, second in combinations(straight, 2):
+            shapes = (shapely.Polygon(sample.lines[number].quad) for number in (first, second))
+            assert shapely.intersection(*shapes).area < 1
+    assert np.mean([sum(not word.ignore for word in s.words) for s in samples]) >= 5
+
+
+def test_words_lost_in_the_final_picture_are_ignored():
+    murky = {"masks": True, "ink.contrast": [20, 150], "camera.noise": 20, "type.outline": 0}
+    contrasts = {True: [], False: []}
+    for sample in draw(16, murky, "scenes"):
+        picture = grey(sample)
+        for word in sample.words:
+            held = cv2.fillPoly(np.zeros_like(picture), [word.quad.astype(np.int32)], 1) > 0
+            ink, ground = picture[held & (sample.mask > 100)], picture[held & (sample.mask < 40)]
+            if len(ink) and len(ground):
+                contrasts[word.ignore].append(abs(ink.mean() - ground.mean()))
+    assert min(contrasts[False]) > 12
+    assert len(contrasts[True]) > 20
+
+
+def test_a_photo_with_no_surface_stops_the_run_with_the_cause(tmp_path):
+    sky = render_room()
+    sky.mask[:] = SurfaceClass.SKY
+    with pytest.raises(SynthgenError, match=r"no surface .*room\.png"):
+        draw(1, in_room(sky, tmp_path), "scenes")
+
+
+def test_a_photo_of_noise_ends_in_a_clear_error(tmp_path):
+    noisy = render_room()
+    noisy.photo[:] = np.random.default_rng(0).integers(0, 2, (480, 640, 1)) * 255
+    with pytest.raises(SynthgenError, match="gave up on sample 1 after 60 attempts"):
+        draw(1, in_room(noisy, tmp_path) | {"scenes.paragraph": 1, "scenes.texts": 1}, "scenes")
+
+
+def test_a_photos_blur_and_noise_are_measured():
+    board = np.kron(np.indices((8, 8)).sum(axis=0) % 2, np.ones((50, 50))) * 140 + 50
+    for blur, noise in ((0, 0), (0, 3), (1.2, 0)):
+        picture = cv2.GaussianBlur(board, (11, 11), blur) if blur else board
+        picture = picture + np.random.default_rng(0).normal(0, noise, board.shape)
+        finish = measure_finish(np.dstack([picture.round().astype(np.uint8)] * 3))
+        assert finish.blur == pytest.approx(blur, abs=0.3)
+        assert finish.noise == pytest.approx(noise, abs=0.8)

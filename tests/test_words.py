@@ -1,0 +1,170 @@
+"""The label of a crop is true, judged from its pixels."""
+
+import re
+
+import cv2
+import numpy as np
+import pytest
+
+from synthgen.errors import SynthgenError
+from synthgen.files import bundled
+from synthgen.languages import SCRIPTS
+from synthgen.photos import find_photos, load_photo
+from tests.pixels import (
+    BARE,
+    assert_boxes_fit,
+    assert_well_formed,
+    centres,
+    corpus,
+    draw,
+    grey,
+    inside,
+    solid,
+)
+
+LEVEL = {"words.perspective": 0, "words.rotated": 0, "words.curved": 0}
+
+
+def font(name):
+    return next(bundled("fonts").glob(f"*/{name}.woff2"))
+
+
+def assert_fits_on_white(sample):
+    assert_well_formed(sample)
+    assert_boxes_fit(sample, grey(sample) < 140, grey(sample) < 245)
+
+
+def test_boxes_hold_and_hug_the_ink_in_any_font_and_pose(tmp_path):
+    settings = BARE | solid(tmp_path, 255) | {"words.curved": 0.2, "words.vertical_latin": 0.1}
+    for sample in draw(600, settings) + draw(30, settings | corpus(tmp_path, "Hello")):
+        assert_fits_on_white(sample)
+
+
+@pytest.mark.parametrize("lang", SCRIPTS)
+def test_every_language_has_true_boxes(lang, tmp_path):
+    settings = {"text.lang": lang, "words.curved": 0.3, "words.vertical": 0.3, "type.spaced": 0.3}
+    for sample in draw(30, settings | BARE | solid(tmp_path, 255)):
+        assert_fits_on_white(sample)
+    for sample in draw(30, settings | {"masks": True, "words.unit": "line", "words.lines": [1, 2]}):
+        assert_well_formed(sample)
+        assert_boxes_fit(sample, sample.mask > 128, sample.mask > 10)
+        assert not any(word.ignore for word in sample.words)
+
+
+@pytest.mark.parametrize("level", [0, 128, 255])
+def test_text_reads_in_grey_on_any_solid_ground(level, tmp_path):
+    for sample in draw(300, solid(tmp_path, level) | {"masks": True, "type.outline": 0}):
+        picture, ink = grey(sample).astype(float), sample.mask > 0.6 * sample.mask.max()
+        near = cv2.dilate(sample.mask, np.ones((9, 9), np.uint8)) > 0
+        assert abs(picture[ink].mean() - picture[near & (sample.mask < 30)].mean()) > 12, (
+            sample.label
+        )
+        assert sample.background.file == f"solid{level}.png"
+
+
+def test_text_that_cannot_be_read_is_never_delivered(tmp_path):
+    noise = np.random.default_rng(0).integers(0, 2, (12, 12), np.uint8) * 255
+    cv2.imwrite(str(tmp_path / "a.png"), np.tile(noise, (60, 60)))
+    hopeless = {"backgrounds": [tmp_path / "a.png"], "camera.noise": 50, "ink.contrast": 20}
+    hopeless |= {"type.outline": 0, "ink.shadow": 0, "camera.defocus": 1, "camera.defocus_by": 0.3}
+    with pytest.raises(SynthgenError, match=r"gave up on sample 1 .* to read \('a long sentence"):
+        draw(1, hopeless | corpus(tmp_path, "a long sentence, on a very busy ground."))
+
+
+def test_an_invisible_character_has_no_box_and_the_word_follows_its_baseline(tmp_path):
+    settings = BARE | LEVEL | {"words.rotated": 1, "words.rotation": 20}
+    for sample in draw(20, settings | corpus(tmp_path, "ab\u200bcd") | solid(tmp_path, 255)):
+        (word,) = sample.words
+        x, y = word.quad[2] - word.quad[3]
+        assert np.degrees(np.arctan2(y, x)) == pytest.approx(20, abs=1)
+        assert [char.text for char in word.chars] == list("abcd")
+        assert_fits_on_white(sample)
+
+
+@pytest.mark.parametrize("underline", [0, 1])
+def test_a_box_hugs_short_letters_in_a_tall_font(underline, tmp_path):
+    settings = BARE | LEVEL | corpus(tmp_path, "ace") | solid(tmp_path, 255) | {"words.margin": 0.4}
+    settings |= {"fonts": [font("Pacifico-Regular")], "type.underline": underline}
+    for sample in draw(10, settings):
+        rows = np.flatnonzero((grey(sample) < 200).any(axis=1))
+        bands = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+        assert len(bands) == 1 + underline
+        top, bottom = sample.words[0].quad[[0, 2], 1]
+        assert (top, bottom) == pytest.approx((bands[0][0], bands[0][-1] + 1), abs=1.6)
+
+
+def test_a_curved_word_has_a_polygon_and_a_mask_that_follow_it(tmp_path):
+    settings = BARE | corpus(tmp_path, "CURVE") | solid(tmp_path, 255) | {"masks": True}
+    settings |= {"words.curved": 1, "words.perspective": 1, "type.curve_by": 100}
+    for sample in draw(30, settings):
+        (word,) = sample.words
+        assert len(word.chars) == 5
+        assert cv2.contourArea(word.polygon.astype("f4")) < 0.9 * cv2.contourArea(
+            word.quad.astype("f4")
+        )
+        assert np.corrcoef(sample.mask.flat, grey(sample).flat)[0, 1] < -0.99
+        assert_fits_on_white(sample)
+
+
+def test_neighbours_show_only_as_fragments(tmp_path):
+    settings = BARE | corpus(tmp_path, "OO") | solid(tmp_path, 255) | {"words.neighbours": 1}
+    settings |= {"fonts": [font("Roboto-Regular")], "words.margin": [0.3, 1.5], "words.curved": 0}
+    crowded = 0
+    for sample in draw(100, settings | {"type.tracking": 0.05}):
+        ink = grey(sample) < 128
+        crowded += not inside(sample.words[0].quad, centres(ink), 1).all()
+        _, nesting = cv2.findContours(ink.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+        assert (nesting[0, :, 3] >= 0).sum() == 2  # A third hole would be a whole third O.
+    assert crowded > 50
+
+
+def test_to_image_maps_the_photo_onto_the_crop(tmp_path):
+    y, x = np.mgrid[:900, :1500]
+    cv2.imwrite(str(tmp_path / "ramp.png"), np.dstack((x * 0, y / 4, x / 6)).astype(np.uint8))
+    (photo,) = find_photos([tmp_path])
+    assert load_photo(photo).shape[1] < 1500
+    for sample in draw(20, BARE | {"backgrounds": [tmp_path], "words.margin": 0.3}):
+        x, y, _ = np.linalg.solve(sample.background.to_image, (2.5, 2.5, 1))
+        assert sample.image[2, 2, :2] == pytest.approx((x / 6, y / 4), abs=2)
+
+
+def test_a_character_that_no_font_has_is_named(tmp_path):
+    settings = corpus(tmp_path, "abc玥")
+    with pytest.raises(SynthgenError, match=r"U\+73A5"):
+        draw(1, settings | {"fonts": [font("Roboto-Regular")]})
+    fonts = [font("Roboto-Regular"), font("NotoSansCJKsc-Regular")]
+    assert {s.words[0].font for s in draw(9, settings | {"fonts": fonts})} == {
+        "NotoSansCJKsc-Regular"
+    }
+
+
+def test_a_capitals_only_font_never_draws_a_label_with_small_letters(tmp_path):
+    settings = corpus(tmp_path, "Cafe")
+    both = [font("Bungee-Regular"), font("Roboto-Regular")]
+    drawn = {(s.label, s.words[0].font) for s in draw(30, settings | {"fonts": both})}
+    assert drawn == {("Cafe", "Roboto-Regular")}
+    free = {"fonts": both[:1], "text.case": "keep,upper"}
+    assert {sample.label for sample in draw(30, settings | free)} == {"CAFE"}
+
+
+def test_a_pattern_on_two_lines_gives_each_line_a_box():
+    for sample in draw(20, {"text.patterns": [r"[A-Z]{2}\d{4}\n[A-Z]{2}\d{4}"]} | LEVEL):
+        first, second = sample.lines
+        assert all(re.fullmatch(r"[A-Z]{2}\d{4}", line.text) for line in sample.lines)
+        assert first.quad[:, 1].max() <= second.quad[:, 1].min()
+        assert_well_formed(sample)
+
+
+def test_chinese_lines_have_the_classic_shape():
+    for sample in draw(100, recipe="chinese-lines"):
+        assert (sample.width, sample.height, len(sample.label)) == (280, 32, 10)
+        assert_well_formed(sample)
+
+
+def test_chinese_signs_run_across_and_down():
+    assert {s.lines[0].direction for s in draw(100, recipe="chinese")} >= {"ltr", "ttb"}
+
+
+def test_a_size_that_nobody_could_read_is_refused():
+    with pytest.raises(SynthgenError, match=r"too small .* words\.height"):
+        draw(1, {"words.height": 3})
