@@ -88,7 +88,7 @@ class Words(Bundled):
     """Words with flattened frequencies, as on signs."""
 
     # The lists hold names and German nouns with their capitals.
-    cases = Weighted[Case]([("upper", 55), ("title", 21), ("keep", 14), ("lower", 10)])
+    cases = Weighted[Case]([("upper", 55), ("title", 24), ("keep", 13), ("lower", 8)])
 
     def write(self, rng: Rng, unit: Unit) -> str:
         text = (self.bundle.labels if unit == "word" else self.bundle.sign_words).draw(rng)

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from synthgen.errors import SynthgenError
@@ -18,6 +19,7 @@ def _double_byte(encoding: str, codes: Iterable[int]) -> str:
     return "".join(char for char in decoded if len(char) == 1 and char != "\ufffd")
 
 
+@cache
 def gb2312() -> str:
     """The 6,763 hanzi and the symbols of GB2312."""
     return _double_byte("gb2312", range(0xA1A1, 0xF7FF))
@@ -32,7 +34,8 @@ _NAMED = {
     "alnum": lambda: ALNUM,
     "ascii": lambda: ASCII,
     "big5": lambda: ASCII + big5(),
-    "gb2312": lambda: ASCII + gb2312(),
+    # Python decodes the standard's dot and dash as look-alikes of those that people type.
+    "gb2312": lambda: ASCII + gb2312() + "·—",
 }
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import mmap
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -24,6 +25,7 @@ _CODE_POINTS = 0x110000
 _CHUNK = 1 << 20
 # About how many places are kept for each character, for balancing.
 _PLACES = 200
+_POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class CleanCorpus:
                     text_file.write(data)
                     content.update(data)
                     if counts:
-                        total = total[-1] + np.cumsum(counts)
+                        total = np.cumsum([total[-1], *counts])[1:]
                         totals_file.write(total.tobytes())
                     found = np.bincount(_code_points(text))
                     char_counts[: len(found)] += found
@@ -205,6 +207,11 @@ def _usable(
 
 def _label_and_count(line: str, place: Callable[[], str]) -> tuple[str, float]:
     label, tab, digits = line.rstrip().rpartition("\t")
+    if _POINT_OR_THOUSANDS.fullmatch(digits):
+        raise SynthgenError(
+            f"{place()}: the count {digits} is ambiguous; write {digits.replace('.', '')} "
+            f"or {digits}0"
+        )
     try:
         if tab and 0 <= (count := float(digits)) < math.inf:
             return squeeze(label), count

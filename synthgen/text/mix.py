@@ -1,5 +1,6 @@
 """The sources of one language, their weights, and whose turn it is when balancing."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib import metadata
 from typing import get_args
@@ -11,6 +12,7 @@ from synthgen.text.case import recase
 from synthgen.text.chance import Weighted, shuffled
 from synthgen.text.clean import clean
 from synthgen.text.cutting import is_dense
+from synthgen.text.detect import Detector
 from synthgen.text.patterns import compile_pattern
 from synthgen.text.source import Context, Source, Unit
 
@@ -35,6 +37,12 @@ class Pattern(Source):
         super().__init__(context)
         self.fingerprint = pattern
         self._make = compile_pattern(pattern)
+        rng = Rng("trial")
+        counts = Counter("".join(self._make(rng) for _ in range(_TRIALS)))
+        self._detector = Detector(counts, [self.lang] if context.settings.lang else [])
+
+    def language(self, string: str) -> str:
+        return self._detector.language(string)
 
     def write(self, rng: Rng, unit: Unit) -> str:
         return self._make(rng)

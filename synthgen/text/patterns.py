@@ -14,7 +14,6 @@ Maker = Callable[[Rng], str]
 
 # How many repeats `*`, `+` and `{n,}` may add.
 _OPEN_REPEATS = 8
-_MOST_NESTED_REPEATS = 100_000
 # What `.`, `[^...]` and `\D` choose from.
 _PRINTABLE = string.ascii_letters + string.digits + string.punctuation
 _CATEGORIES = {"DIGIT": string.digits, "WORD": _PRINTABLE[:62] + "_", "SPACE": " "}
@@ -36,7 +35,7 @@ def compile_pattern(pattern: str, slots: Mapping[str, Maker] | None = None) -> M
             raise ValueError("flags are not supported")
         if nodes.getwidth()[0] > LONGEST:
             raise ValueError(f"its matches are longer than {LONGEST} characters")
-        return _sequence(nodes, slots or {}, _MOST_NESTED_REPEATS)
+        return _sequence(nodes, slots or {}, LONGEST)
     except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise SynthgenError(f"text.patterns: {pattern}: {error}") from None
 
@@ -76,7 +75,7 @@ def _node(kind: Any, value: Any, slots: Mapping[str, Maker], budget: int) -> Mak
         case "MAX_REPEAT" | "MIN_REPEAT":
             low, high, nodes = value
             high = low + _OPEN_REPEATS if high == _parser.MAXREPEAT else high
-            if high > min(LONGEST, budget):
+            if high > budget:
                 raise ValueError(
                     f"it repeats too often: a match holds {LONGEST} characters at most"
                 )

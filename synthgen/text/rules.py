@@ -12,13 +12,17 @@ _SEPARATORS = frozenset(" \n")
 
 
 @cache
-def _is_sound() -> regex.Pattern:
-    """Each line shows something, and no mark lacks a letter: shapers draw it on a dotted circle."""
-    return regex.compile(r"(?!(?s:.*?)(?:^|\s)\p{Cf}*\p{M})(?:(?=.*[^\s\p{DI}\u2800]).*\n?)+")
+def _unsound() -> regex.Pattern:
+    blank_line = r"^[\s\p{DI}\u2800]*$"
+    # Shapers draw these two on a dotted circle, which the label does not hold.
+    mark_alone = r"(?:^|\s)\p{Cf}*\p{M}"
+    vowel_on_vowel = r"\p{InSC=Vowel_Independent}\p{InSC=Vowel_Dependent}"
+    return regex.compile(f"(?m){blank_line}|{mark_alone}|{vowel_on_vowel}")
 
 
 def is_sound(string: str) -> bool:
-    return bool(string) if string.isascii() else bool(_is_sound().fullmatch(string))
+    """Whether each line shows something, and each mark has a letter to sit on."""
+    return bool(string) if string.isascii() else not _unsound().search(string)
 
 
 def spell(char: str) -> str:

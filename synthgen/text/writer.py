@@ -15,6 +15,7 @@ from synthgen.text.rules import Rules, spell
 from synthgen.text.source import Context, Unit
 
 _ATTEMPTS = 200
+_BALANCING_ATTEMPTS = 40
 
 
 class Text(NamedTuple):
@@ -63,9 +64,11 @@ class Writer:
         mix = self._mixes.draw(rng)
         char = mix.due(index, self._key)
         for attempt in range(_ATTEMPTS):
-            # A character that no allowed text holds loses its turn, and not the sample.
-            string, lang = mix.write(rng, unit, char if attempt < _ATTEMPTS // 2 else "")
-            if string:
+            if attempt == _BALANCING_ATTEMPTS:
+                char = ""  # No allowed text holds it: it loses its turn, and not the sample.
+            string, lang = mix.write(rng, unit, char)
+            # A due character is taken in another case only when its own does not come.
+            if string and (char in string or attempt >= _BALANCING_ATTEMPTS // 2):
                 return Text(string, lang)
         raise Rejected("no text within the charset, length and fonts")
 
