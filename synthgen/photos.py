@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import orjson
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from synthgen.errors import SynthgenError
 from synthgen.files import cache_folder, content_digest, digest, find_files, replacing, stamp
@@ -135,7 +135,7 @@ def _examine(path: Path) -> dict[str, Any]:
     try:
         record = _describe(path)
         load_photo(_photo(path, path, record))  # only decoding finds a truncated file
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         return {"fault": "unknown format"}
     except (SynthgenError, *UNREADABLE) as error:
         return {"fault": str(error.__cause__ or error)}

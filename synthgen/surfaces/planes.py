@@ -1,0 +1,69 @@
+"""From a photo's estimated geometry and classes to its `Surfaces`."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synthgen.surfaces.analysis import FIT_FOR_TEXT, Floats, Plane, SurfaceClass, Surfaces, Vector
+from synthgen.surfaces.camera import map_size, resampled, resized, size_of, unit, view_rays
+from synthgen.surfaces.estimate import GRID_SIDE, Geometry
+from synthgen.surfaces.lines import find_lines, find_up, refine_normal
+from synthgen.surfaces.regions import depth_steps, fit_to_photo, flat_patches, safe_area
+
+COARSE_SIDE = 64
+REGION_SIDE = 320
+EDGE_ON = np.cos(np.radians(82))  # between a plane's normal and the line of sight
+
+
+def find_surfaces(
+    image: NDArray[np.uint8], focal: float, geometry: Geometry, chances: Floats
+) -> Surfaces:
+    """`chances` gives each cell's chance of each `SurfaceClass`. The maps may have any size."""
+    grid, fine = (map_size(size_of(image), side) for side in (GRID_SIDE, REGION_SIDE))
+    rays = view_rays(grid, size_of(image), focal)
+    depth = np.exp(resized(np.log(geometry.depth), grid))
+    depth /= np.median(depth)
+    normals = unit(resized(geometry.normals, grid))
+    safe = safe_area(chances, fine) & resampled(geometry.known, fine)
+    chances = resized(chances, grid)
+
+    patches = flat_patches(normals, resampled(safe, grid) & ~depth_steps(depth, normals, rays))
+    lines = find_lines(image, focal)
+    on_planes = np.sum([np.zeros(depth.shape), *patches], axis=0) > 0
+    ground = chances[on_planes].argmax(axis=1) == SurfaceClass.GROUND
+    up = find_up(normals[on_planes], ground, lines)
+
+    planes = []
+    for patch in patches:
+        normal = unit(np.median(normals[patch], axis=0))
+        if not geometry.exact:
+            normal = refine_normal(normal, up, lines.on(patch))
+        distance = np.median(-(rays[patch] @ normal) * depth[patch])
+        planes.append(Plane(_vector(normal), float(distance), _kind(chances[patch])))
+
+    sight = unit(view_rays(fine, size_of(image), focal))
+    faced = [-sight @ np.array(plane.normal, np.float32) > EDGE_ON for plane in planes]
+    fitted = fit_to_photo(patches, [safe & area for area in faced], image, fine)
+    pieces = [(index, piece) for index, piece in fitted if planes[index].distance > 0]
+    pieces = sorted(pieces, key=lambda pair: -pair[1].sum())[:255]
+    regions = np.zeros(fine[::-1], np.uint8)
+    for number, (_, piece) in enumerate(pieces, 1):
+        regions[piece] = number
+
+    coarse = map_size(size_of(image), COARSE_SIDE)
+    return Surfaces(
+        depth=resized(depth, coarse),
+        normals=unit(resized(normals, coarse)),
+        classes=resized(chances, coarse).argmax(axis=2).astype(np.uint8),
+        up=_vector(up),
+        regions=regions,
+        planes=tuple(planes[index] for index, _ in pieces),
+    )
+
+
+def _kind(chances: Floats) -> SurfaceClass:
+    return max(FIT_FOR_TEXT, key=lambda kind: chances[:, kind].sum())
+
+
+def _vector(array: Floats) -> Vector:
+    x, y, z = array.tolist()
+    return x, y, z
