@@ -54,9 +54,9 @@ def tag(name: str) -> int:
     return int.from_bytes(name.encode())
 
 
-def cut(face: hb.Face, keep: str, extra: str) -> TTFont:
+def cut(face: hb.Face, keep: str, also: str, without: str) -> TTFont:
     plan = hb.SubsetInput()
-    plan.unicode_set.update(CHARACTERS[keep] | set(map(ord, extra)))
+    plan.unicode_set.update((CHARACTERS[keep] | set(map(ord, also))) - set(map(ord, without)))
     # Brotli packs flat charstrings better than subroutines.
     plan.flags = (
         hb.SubsetFlags.NO_HINTING | hb.SubsetFlags.DESUBROUTINIZE | hb.SubsetFlags.NOTDEF_OUTLINE
@@ -99,11 +99,13 @@ def main() -> None:
     parser.add_argument("target", type=Path, help="the WOFF2 file to write")
     parser.add_argument("--keep", choices=CHARACTERS, required=True)
     parser.add_argument("--also", type=Path, help="a UTF-8 file of further characters to keep")
+    parser.add_argument("--without", default="", help="characters that the font draws wrongly")
     parser.add_argument("--index", type=int, default=0, help="which face of a collection")
     parser.add_argument("--rename", help="a new family name, where the licence reserves the old")
     arguments = parser.parse_args()
     face = hb.Face(hb.Blob.from_file_path(arguments.source), arguments.index)
-    font = cut(face, arguments.keep, arguments.also.read_text("utf-8") if arguments.also else "")
+    also = arguments.also.read_text("utf-8") if arguments.also else ""
+    font = cut(face, arguments.keep, also, arguments.without)
     if arguments.rename:
         rename(font, arguments.rename)
     save(font, arguments.target)

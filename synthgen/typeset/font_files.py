@@ -42,6 +42,11 @@ def open_face(face: Face) -> hb.Face:
         raise SynthgenError(f"{face.path}: the font can no longer be read") from error
 
 
+def family_name(face: hb.Face) -> str:
+    names = hb.OTNameIdPredefined
+    return face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY) or "Unnamed"
+
+
 def map_font(path: Path, content: str) -> hb.Blob:
     """The file, memory-mapped. HarfBuzz cannot read WOFF, so that is unpacked into the cache."""
     with path.open("rb") as file:

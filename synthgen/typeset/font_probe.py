@@ -1,7 +1,6 @@
 """Finding out what a font file truly draws."""
 
 import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import TypedDict
@@ -9,12 +8,13 @@ from typing import TypedDict
 import regex
 import uharfbuzz as hb
 
-from synthgen.typeset import letterforms
-from synthgen.typeset.font_files import Axis, map_font
-from synthgen.typeset.font_scripts import made_for, unshaped
+from synthgen.typeset import font_pictures, letterforms
+from synthgen.typeset.font_files import Axis, family_name, map_font
+from synthgen.typeset.font_scripts import EUROPEAN, made_for, unshaped
+from synthgen.typeset.font_shapes import Glyphs
 
-# Raise this when a change here, in `letterforms` or in `font_scripts` alters any verdict.
-VERSION = 1
+# Raise this when a change here, or in a module used here, alters any verdict.
+VERSION = 4
 
 CORRUPT = "corrupt, or not a font"
 
@@ -24,10 +24,7 @@ INVISIBLE = frozenset(_INVISIBLE.findall("".join(map(chr, range(0x10000)))))
 # HarfBuzz makes any of these from U+0020.
 _SPACES = frozenset(" \xa0\u202f\u205f\u3000") | frozenset(map(chr, range(0x2000, 0x200B)))
 _NOT_TEXT = {"Cc", "Co", "Cs", "Zl", "Zp"}
-_PIXELS_PER_EM = 24
-
-# Where a glyph's pixels lie, and their values.
-Picture = tuple[tuple[int, ...], bytes]
+_END_OF_LATIN = "\u0250"
 
 
 class FaceRecord(TypedDict):
@@ -73,15 +70,15 @@ def _probe_face(face: hb.Face) -> FaceRecord:
     italic = any(map(font.get_style_value, (hb.StyleTag.ITALIC, hb.StyleTag.SLANT_ANGLE)))
     font.set_variations({"wght": 400})
     characters, notes = _true_coverage(font)
-    family = face.get_name(16) or face.get_name(1) or "Unnamed"
+    family = family_name(face)
     return FaceRecord(
-        name=face.get_name(6) or family,
+        name=face.get_name(hb.OTNameIdPredefined.POSTSCRIPT_NAME) or family,
         family=family,
         index=face.index,
         weight=weight,
         italic=italic,
         axes=[(a.tag, a.min_value, a.default_value, a.max_value) for a in face.axis_infos],
-        scripts=made_for(face, family, characters),
+        scripts=made_for(face, characters),
         notes=notes,
         runs=_runs(map(ord, characters)),
     )
@@ -97,31 +94,37 @@ def _true_coverage(font: hb.Font) -> tuple[set[str], list[str]]:
         for char in map(chr, face.unicodes)
         if char not in INVISIBLE and unicodedata.category(char) not in _NOT_TEXT
     ]
-    notdef, *drawn = _draw(font, [0, *(font.get_nominal_glyph(ord(char)) or 0 for char in mapped)])
-    pictures = dict(zip(mapped, drawn, strict=True))
-    blank = {char for char, picture in pictures.items() if not any(picture[1])}
+    pictures = font_pictures.draw(font, mapped)
+    blank = {char for char, picture in pictures.items() if not any(picture.pixels)}
     characters = set(pictures) - blank - _SPACES
     if not characters or face.has_color_png:
         raise _Unusable(_why_no_outlines(face))
-    notes = [f"{len(empty)} empty outlines"] if (empty := blank - _SPACES) else []
+    notes = [f"empty outlines: {len(empty)}"] if (empty := blank - _SPACES) else []
 
     def discard(what: str, untrue: Set[str]) -> None:
         if untrue := characters & untrue:
             characters.difference_update(untrue)
-            notes.append(f"{len(untrue)} {what}")
+            notes.append(f"{what}: {len(untrue)}")
 
-    discard("placeholders", _placeholders({char: pictures[char] for char in characters}, notdef))
-    discard("letters without their accents", _unaccented(pictures))
-    discard("characters without shaping rules", unshaped(face, characters))
-    if letterforms.draws_symbols(font, characters):
-        raise _Unusable("symbol font: its letters do not look like letters")
-    miscased, case_notes = letterforms.miscased(font, characters)
-    characters -= miscased
+    inked = {char: pictures[char] for char in characters}
+    discard("placeholders", font_pictures.placeholders(font, inked))
+    discard("accents missing", font_pictures.unaccented(inked))
+    discard("no shaping rules", unshaped(face, characters))
+    glyphs = Glyphs(font)
+    if letterforms.draws_symbols(glyphs, characters):
+        if EUROPEAN in made_for(face, characters):
+            raise _Unusable("symbol font: its letters do not look like letters")
+        discard("Latin drawn as symbols", {char for char in characters if char < _END_OF_LATIN})
+    discard("digits of another script", letterforms.westernised_digits(glyphs, characters))
+    for note, letters in letterforms.missing_cases(glyphs, characters):
+        characters -= letters
+        notes.insert(0, note)
+    discard("drawn in the other case", letterforms.miscased(glyphs, characters))
     if not any(char.isalnum() for char in characters):
         raise _Unusable("draws no letters or digits")
     if " " in blank:
         characters |= {space for space in _SPACES if space in blank or space not in pictures}
-    return characters, case_notes + notes
+    return characters, notes
 
 
 def _why_no_outlines(face: hb.Face) -> str:
@@ -131,41 +134,6 @@ def _why_no_outlines(face: hb.Face) -> str:
     if tables & {"EBDT", "bdat"}:
         return "bitmap font with no outlines"
     return "maps no Unicode text to outlines"
-
-
-def _draw(font: hb.Font, glyphs: Iterable[int]) -> Iterable[Picture]:
-    raster = hb.RasterDraw()
-    scale = _PIXELS_PER_EM / font.face.upem
-    raster.transform = (scale, 0, 0, scale, 0, 0)
-    for glyph in glyphs:
-        raster.draw_glyph(font, glyph)
-        image = raster.render()
-        yield (image.extents, image.buffer) if image else ((), b"")
-
-
-def _placeholders(pictures: dict[str, Picture], notdef: Picture) -> set[str]:
-    """The characters whose picture is .notdef's, or is shared too widely to be a look-alike."""
-    sharers = defaultdict(list)
-    for char, picture in pictures.items():
-        sharers[picture].append(char)
-    found = set(sharers.pop(notdef, ()))
-    for chars in sharers.values():
-        if len(chars) >= 4:
-            distinct = {unicodedata.normalize("NFKD", char).casefold()[0] for char in chars}
-            # True look-alikes, such as A, Alpha and Cyrillic A, lie in different blocks.
-            blocks = Counter(ord(char) >> 7 for char in distinct if char.isalpha())
-            if len(distinct) >= 16 or max(blocks.values(), default=0) >= 4:
-                found.update(chars)
-    return found
-
-
-def _unaccented(pictures: dict[str, Picture]) -> set[str]:
-    return {
-        char
-        for char, picture in pictures.items()
-        if len(parts := unicodedata.normalize("NFD", char)) > 1
-        and pictures.get(parts[0]) == picture
-    }
 
 
 def _runs(codes: Iterable[int]) -> list[int]:

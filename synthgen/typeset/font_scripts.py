@@ -11,6 +11,7 @@ import uharfbuzz as hb
 from fontTools import unicodedata
 
 from synthgen.languages import SCRIPTS
+from synthgen.typeset.font_files import family_name
 
 # Stands for Latin, Cyrillic and Greek, which are designed together.
 EUROPEAN = "Latn"
@@ -18,6 +19,7 @@ _EUROPEAN_SCRIPTS = {"Latn", "Cyrl", "Grek"}
 _NO_SCRIPT = {"Zyyy", "Zinh", "Zzzz"}
 _FIRST_CJK = "\u2e80"
 _SMALLEST_ALPHABET = 20
+_FULL_LATIN = 200  # letters, which takes the accents of Central Europe
 
 # Script: the everyday level of its national standard, its OS/2 code page bit, its mark in names.
 _REGIONS = {
@@ -48,14 +50,14 @@ def script_of_language(lang: str) -> str:
     return EUROPEAN if not script or script in _EUROPEAN_SCRIPTS else script
 
 
-def made_for(face: hb.Face, family: str, characters: Set[str]) -> list[str]:
-    """ISO 15924 codes. The Latin in a Chinese or an Arabic face is only a companion."""
-    if regions := _regions(face, family, characters):
+def made_for(face: hb.Face, characters: Set[str]) -> list[str]:
+    """ISO 15924 codes. The Latin in a CJK face is only a companion, as is a basic one in others."""
+    if regions := _regions(face, characters):
         return regions
     counts = Counter(map(_script, characters))
     scripts = {script for script, count in counts.items() if count >= _SMALLEST_ALPHABET}
     others = scripts - _EUROPEAN_SCRIPTS - _NO_SCRIPT
-    if not others or ("Cyrl" in scripts and "Hani" not in scripts):
+    if not others or (counts["Latn"] >= _FULL_LATIN and scripts.isdisjoint({"Hani", "Hang"})):
         others.add(EUROPEAN)
     return sorted(others)
 
@@ -93,7 +95,7 @@ def _script(char: str) -> str:
 def _letters(lang: str) -> list[str]:
     exemplars = icu.LocaleData(lang).getExemplarSet()
     # Rare signs and the letters of loan words, which many good faces lack.
-    return sorted({char for char in "".join(exemplars) if char.isalpha()} - set("ÿऍऌऽॐঌৠৡঽৱ"))
+    return sorted({char for char in "".join(exemplars) if char.isalpha()} - set("ÿऍऌऽॐঌৠৡঽ"))
 
 
 def _covers_region(script: str, characters: Set[str]) -> bool:
@@ -101,9 +103,10 @@ def _covers_region(script: str, characters: Set[str]) -> bool:
     return len(everyday & characters) >= 0.95 * len(everyday)
 
 
-def _regions(face: hb.Face, family: str, characters: Set[str]) -> list[str]:
+def _regions(face: hb.Face, characters: Set[str]) -> list[str]:
     """A face may cover several regions' characters, but its Han forms are those of one."""
     covered = [script for script in _REGIONS if _covers_region(script, characters)]
+    family = family_name(face)
     named = [script for script in covered if re.search(rf"\b({_REGIONS[script][2]})\b", family)]
     code_pages = int.from_bytes(face.reference_table("OS/2").data[78:82])
     declared = [script for script in covered if code_pages >> _REGIONS[script][1] & 1]

@@ -1,18 +1,152 @@
-"""Judging from their shapes whether a font's letters are what it says they are."""
+"""Judging from their shapes whether a font's letters are the ones it claims, in the right case."""
 
-from collections.abc import Set
+import unicodedata
+from collections.abc import Iterator, Set
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
-import uharfbuzz as hb
+import numpy as np
+
+from synthgen.typeset.font_shapes import Floats, Glyphs
+
+_ALPHANUMERIC = ascii_letters + digits
+# Each group, and the share of it that must be recognised. Ornate scripts reach 0.45 and 0.6;
+# pictures score about 0.1. The last group is the letters that have no Greek look-alike.
+_LEAST_RECOGNISED = {
+    ascii_uppercase: 0.25,
+    ascii_lowercase: 0.25,
+    digits: 0.25,
+    "CDFGJLPQRSUVWcdefghjlmqrsw": 0.4,
+}
+_FEWEST_TO_JUDGE = 3
+
+# Script: letters whose two cases differ in shape, and letters with no ascender.
+_WITNESSES = {"Latin": ("abdeghmnqrt", "acenorsuxz"), "Cyrillic": ("абе", "аеинопст")}
+_CYRILLIC = range(0x400, 0x530)
+_SAME_HEIGHT = 0.93
+# How alike a letter is to its own capital.
+_ALIKE, _TWINS = 0.85, 0.97
+# How much nearer to the other case's models a whole script, or a lone letter, must be.
+_SCRIPT_LEAN, _LETTER_LEAN = 0.03, 0.08
 
 
-def draws_symbols(font: hb.Font, characters: Set[str]) -> bool:
-    return False
+def draws_symbols(glyphs: Glyphs, characters: Set[str]) -> bool:
+    """Whether ASCII is drawn as pictures, mathematical signs or Greek."""
+    text = _those_drawn(_ALPHANUMERIC, characters)
+    if len(text) < _FEWEST_TO_JUDGE:
+        return False
+    scores = glyphs.likeness(text, _ALPHANUMERIC)
+    scores = np.hstack([np.maximum(scores[:, :26], scores[:, 26:52]), scores[:, 52:]])
+    own = scores[range(len(text)), [(ascii_lowercase + digits).index(c) for c in text.lower()]]
+    among_best_two = (scores > own[:, None]).sum(axis=1) < 2
+    recognised = {char for char, good in zip(text, among_best_two, strict=True) if good}
+    return any(
+        len(recognised & judged) < share * len(judged)
+        for group, share in _LEAST_RECOGNISED.items()
+        if len(judged := set(group) & set(text)) >= _FEWEST_TO_JUDGE
+    )
 
 
-def miscased(font: hb.Font, characters: Set[str]) -> tuple[set[str], list[str]]:
-    if not set("bdhaen") <= characters:
-        return set(), []
-    tops = [font.get_glyph_extents(font.get_nominal_glyph(ord(c))).y_bearing for c in "bdhaen"]
-    if sum(tops[:3]) > 1.08 * sum(tops[3:]):
-        return set(), []
-    return {char for char in characters if char.islower()}, ["caps only"]
+def westernised_digits(glyphs: Glyphs, characters: Set[str]) -> set[str]:
+    """Other scripts' digits that are drawn as 0 to 9."""
+    found: set[str] = set()
+    for zero in filter(str.isdecimal, characters):
+        if int(zero) == 0 and unicodedata.normalize("NFKC", zero) != "0":
+            text = _those_drawn("".join(chr(ord(zero) + value) for value in range(10)), characters)
+            read = glyphs.likeness(text, digits).argmax(axis=1)
+            if (read == list(map(int, text))).sum() >= 8:
+                found.update(text)
+    return found
+
+
+def missing_cases(glyphs: Glyphs, characters: Set[str]) -> Iterator[tuple[str, set[str]]]:
+    """A note, and the letters it rules out, where a whole script is drawn in a single case."""
+    for script, (telling, short) in _WITNESSES.items():
+        lower, upper = _those_drawn(telling, characters), _those_drawn(telling.upper(), characters)
+        heights = [_height_ratio(glyphs, char) for char in _paired(short, characters)]
+        if upper and np.quantile(_looks_capital(glyphs, upper, telling), 0.75) < 0:
+            note, untrue = "lower case only", "Lu"
+        elif (lower and np.median(_looks_capital(glyphs, lower, telling)) > _SCRIPT_LEAN) or (
+            heights and np.median(heights) > _SAME_HEIGHT
+        ):
+            note, untrue = "caps only", "Ll"
+        else:
+            continue
+        letters = {char for char in characters if unicodedata.category(char) == untrue}
+        if script == "Latin":  # the other scripts of such a face follow suit
+            yield note, letters
+            return
+        yield f"{script} {note}", {char for char in letters if ord(char) in _CYRILLIC}
+
+
+def miscased(glyphs: Glyphs, characters: Set[str]) -> set[str]:
+    """Single letters drawn in the other case, as in unicase faces, with their accented forms."""
+    found: set[str] = set()
+    for telling, _ in _WITNESSES.values():
+        found |= _miscased_witnesses(glyphs, telling, characters)
+    # Of two letters that cannot be told apart, the reader sees the capital.
+    pairs = _paired("".join(filter(str.islower, characters)), characters - found)
+    suspects = "".join(char for char in pairs if _same_size(glyphs, char))
+    if suspects:
+        alike = _like_own_capital(glyphs, suspects)
+        found |= {char for char, score in zip(suspects, alike, strict=True) if score > _TWINS}
+    if not found:
+        return found
+    return found | {char for char in characters if unicodedata.normalize("NFD", char)[0] in found}
+
+
+def _miscased_witnesses(glyphs: Glyphs, telling: str, characters: Set[str]) -> set[str]:
+    found: set[str] = set()
+    # The small letters may already be ruled out, but still show what their capitals are.
+    mapped = "".join(char for char in telling if glyphs.font.get_nominal_glyph(ord(char)))
+    if not (pairs := _those_drawn(mapped.upper(), characters).lower()):
+        return found
+    for char, alike, lower_lean, upper_lean in zip(
+        pairs,
+        _like_own_capital(glyphs, pairs),
+        _looks_capital(glyphs, pairs, telling),
+        _looks_capital(glyphs, pairs.upper(), telling),
+        strict=True,
+    ):
+        if alike > _ALIKE and lower_lean > _LETTER_LEAN:
+            found.add(char)
+        # A script face's capital may rightly be an enlarged small letter.
+        if (
+            alike > _ALIKE
+            and upper_lean < -_LETTER_LEAN
+            and _height_ratio(glyphs, char) > _SAME_HEIGHT
+        ):
+            found.add(char.upper())
+    return found
+
+
+def _looks_capital(glyphs: Glyphs, text: str, telling: str) -> Floats:
+    """By how much each letter is more like the models' capital than their small letter."""
+    scores = glyphs.likeness(text, telling + telling.upper())
+    rows, small = np.arange(len(text)), np.array([telling.index(char) for char in text.lower()])
+    lean: Floats = scores[rows, small + len(telling)] - scores[rows, small]
+    return lean
+
+
+def _like_own_capital(glyphs: Glyphs, lower: str) -> Floats:
+    small, capital = np.split(glyphs.shapes(lower + "".join(map(str.upper, lower))), 2)
+    scores: Floats = (small * capital).sum(axis=1)
+    return scores
+
+
+def _those_drawn(text: str, characters: Set[str]) -> str:
+    return "".join(char for char in text if char in characters)
+
+
+def _paired(lower: str, characters: Set[str]) -> list[str]:
+    return [c for c in lower if c in characters and c.upper() != c and c.upper() in characters]
+
+
+def _height_ratio(glyphs: Glyphs, lower: str) -> float:
+    small, capital = glyphs.extents(lower), glyphs.extents(lower.upper())
+    return float(small.y_bearing / max(capital.y_bearing, 1))
+
+
+def _same_size(glyphs: Glyphs, lower: str) -> bool:
+    small, capital = glyphs.extents(lower), glyphs.extents(lower.upper())
+    slack = 0.04 * glyphs.font.face.upem
+    return all(abs(a - b) < slack for a, b in zip(small[1:], capital[1:], strict=True))
