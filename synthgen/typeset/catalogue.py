@@ -27,6 +27,7 @@ _PAPERWORK = re.compile(r"(?i)licen[cs]e|^(copying|ofl|ufl|manifest|metadata|des
 _EUROPEAN_TEXT = regex.compile(r"\P{L}*+(?:[\p{Latin}\p{Cyrillic}\p{Greek}]++\P{L}*+)++")
 # Whose Han forms are the next best thing.
 _SECOND_CHOICE = {"Hans": "Hant", "Hant": "Hans", "Jpan": "Hant", "Kore": "Hant"}
+_GROUPED_FACES = 500_000  # at most, over all the cached groupings
 
 
 class Catalogue:
@@ -54,7 +55,7 @@ class Catalogue:
         for face, number in self._numbers.items():
             for script in face.scripts:
                 self._made_for[script] |= 1 << number
-        self._families = lru_cache(maxsize=1024)(self._group_by_family)
+        self._families = lru_cache(maxsize=_GROUPED_FACES // len(self.faces))(self._group_by_family)
         self._preferences = lru_cache(maxsize=256)(self._rank_faces)
 
     @cached_property

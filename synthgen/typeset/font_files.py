@@ -1,5 +1,6 @@
 """Opening font files for HarfBuzz."""
 
+import io
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -57,6 +58,18 @@ def map_font(path: Path, content: str) -> hb.Blob:
     if not unpacked.exists():
         _unpack(path, unpacked)
     return hb.Blob.from_file_path(unpacked)
+
+
+def is_whole(blob: hb.Blob, index: int) -> bool:
+    """Whether the face has all its tables. HarfBuzz quietly makes do with part of a file."""
+    from fontTools.ttLib import TTLibError, sfnt
+
+    data = blob.data
+    try:
+        tables = sfnt.SFNTReader(io.BytesIO(data), fontNumber=index).tables
+    except TTLibError:
+        return False
+    return all(table.offset + table.length <= len(data) for table in tables.values())
 
 
 def _unpack(path: Path, target: Path) -> None:

@@ -9,12 +9,12 @@ import regex
 import uharfbuzz as hb
 
 from synthgen.typeset import font_pictures, letterforms
-from synthgen.typeset.font_files import Axis, family_name, map_font
+from synthgen.typeset.font_files import Axis, family_name, is_whole, map_font
 from synthgen.typeset.font_scripts import EUROPEAN, made_for, unshaped
 from synthgen.typeset.font_shapes import Glyphs
 
 # Raise this when a change here, or in a module used here, alters any verdict.
-VERSION = 4
+VERSION = 5
 
 CORRUPT = "corrupt, or not a font"
 
@@ -58,13 +58,16 @@ def probe(path: Path, content: str) -> FileRecord:
     count = hb.Face(blob).count
     for index in range(max(count, 1)):
         try:
-            record["faces"].append(_probe_face(hb.Face(blob, index)))
+            record["faces"].append(_probe_face(blob, index))
         except _Unusable as reason:
             record["faults"].append(f"face {index}: {reason}" if count > 1 else str(reason))
     return record
 
 
-def _probe_face(face: hb.Face) -> FaceRecord:
+def _probe_face(blob: hb.Blob, index: int) -> FaceRecord:
+    face = hb.Face(blob, index)
+    if not face.glyph_count or not is_whole(blob, index):
+        raise _Unusable(CORRUPT)
     font = hb.Font(face)
     weight = round(font.get_style_value(hb.StyleTag.WEIGHT))
     italic = any(map(font.get_style_value, (hb.StyleTag.ITALIC, hb.StyleTag.SLANT_ANGLE)))
@@ -74,7 +77,7 @@ def _probe_face(face: hb.Face) -> FaceRecord:
     return FaceRecord(
         name=face.get_name(hb.OTNameIdPredefined.POSTSCRIPT_NAME) or family,
         family=family,
-        index=face.index,
+        index=index,
         weight=weight,
         italic=italic,
         axes=[(a.tag, a.min_value, a.default_value, a.max_value) for a in face.axis_infos],
@@ -87,8 +90,6 @@ def _probe_face(face: hb.Face) -> FaceRecord:
 def _true_coverage(font: hb.Font) -> tuple[set[str], list[str]]:
     """The characters that the font draws as themselves, and notes on those it only claims."""
     face = font.face
-    if not face.glyph_count:
-        raise _Unusable(CORRUPT)
     mapped = [
         char
         for char in map(chr, face.unicodes)

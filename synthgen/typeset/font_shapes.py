@@ -86,8 +86,8 @@ class Glyphs:
 
 def _edge_directions(pictures: NDArray[np.uint8]) -> Floats:
     """For each picture, a unit vector of which way its edges run in each cell of a grid."""
-    down, across = np.gradient(pictures.astype(np.float32), axis=(1, 2))
-    angles = np.linspace(0, 2 * np.pi, _DIRECTIONS, endpoint=False, dtype=np.float32)[:, None, None]
+    down, across = np.asarray(np.gradient(pictures.astype(np.float32), axis=(1, 2)))
+    angles = np.arange(_DIRECTIONS, dtype=np.float32).reshape(-1, 1, 1) * (2 * np.pi / _DIRECTIONS)
     along = np.cos(angles) * across[:, None] + np.sin(angles) * down[:, None]
     edges = np.maximum(along - 0.6 * np.sqrt(down * down + across * across)[:, None], 0)
     offsets = np.arange(_SIDE) - np.linspace(2, _SIDE - 3, _CELLS)[:, None]
