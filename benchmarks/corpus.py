@@ -5,7 +5,7 @@ python benchmarks/corpus.py [--megabytes 1000]
 
 import argparse
 import os
-import re
+import resource
 import tempfile
 import time
 from pathlib import Path
@@ -18,26 +18,19 @@ ALPHABET = frozenset(map(chr, [*range(0x20, 0xD800), *range(0xFF00, 0xFFF0)]))
 DRAWS = 100_000
 
 
-def memory(field: str) -> int:
-    """Megabytes: `VmHWM` is the peak so far; `RssAnon` leaves out shared, mapped files."""
-    return int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
-
-
 def measure(name: str, settings: TextSettings) -> None:
     start = time.process_time()
     writer = Writer(settings, 0, ALPHABET)
-    opened, peak, rng = time.process_time(), memory("VmHWM"), Rng(0)
+    opened, rng = time.process_time(), Rng(0)
     for index in range(DRAWS):
         writer.draw(rng, index, "word")
     each = (time.process_time() - opened) / DRAWS * 1e6
-    print(
-        f"{name:20} opens in {opened - start:7.3f} s (peak {peak} MB), "
-        f"{each:5.1f} µs a word ({memory('RssAnon')} MB private)"
-    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    print(f"{name:20} opens in {opened - start:7.3f} s, {each:5.1f} µs a word, peak {peak} MB")
 
 
 def write_corpus(path: Path, megabytes: int) -> None:
-    writer, rng = Writer(TextSettings(lang="en,zh"), 0, ALPHABET), Rng(0)
+    writer, rng = Writer(TextSettings(lang={"en": 1, "zh": 1}), 0, ALPHABET), Rng(0)
     lines = [writer.draw(rng, 0, "line").string for _ in range(20_000)]
     with path.open("wb") as file:
         while file.tell() < megabytes * 1_000_000:
@@ -49,7 +42,7 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, default=1000)
     megabytes = parser.parse_args().megabytes
     for lang in ("en", "zh", "ar", "hi"):
-        measure(lang, TextSettings.model_validate({"lang": lang}))
+        measure(lang, TextSettings(lang={lang: 1}))
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SYNTHGEN_CACHE"] = folder
         path = Path(folder, "corpus.txt")

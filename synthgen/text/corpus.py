@@ -48,7 +48,7 @@ class Corpus(Source):
 
     def write(self, rng: Rng, unit: Unit) -> str:
         if self._format == "prose":
-            return self._cut(rng, unit, rng.below(len(self.clean.text) - 1))
+            return self._cut(rng, unit, rng.below(self.clean.size - 1))
         return self._extend(self._any_line(rng), rng, unit)
 
     def characters(self) -> frozenset[str]:
@@ -59,13 +59,11 @@ class Corpus(Source):
         offset = int(places[rng.below(len(places))])
         if self._format == "prose":
             return self._cut(rng, unit, offset)
-        line = self.clean.line(int(self.clean.ends.searchsorted(offset, "right")))
-        return self._extend(line, rng, unit)
+        return self._extend(self.clean.line_at(offset), rng, unit)
 
     def _any_line(self, rng: Rng) -> str:
         if self._format == "counts":
-            totals = self.clean.totals
-            return self.clean.line(int(totals.searchsorted(rng.random() * totals[-1])))
+            return self.clean.line_by_count(rng.random())
         return self.clean.line(rng.below(self.lines))
 
     def _extend(self, text: str, rng: Rng, unit: Unit) -> str:
@@ -77,14 +75,16 @@ class Corpus(Source):
 
     def _cut(self, rng: Rng, unit: Unit, offset: int) -> str:
         text = self.clean.text
-        while text[offset] & 0xC0 == 0x80:  # Back to the first byte of the character.
+        while (
+            text(offset, offset + 1)[0] & 0xC0 == 0x80
+        ):  # Back to the first byte of the character.
             offset -= 1
-        lang = self.language(text[offset : offset + 40].decode(errors="ignore"))
+        lang = self.language(text(offset, offset + 40).decode(errors="ignore"))
         length = target_length(rng, unit, lang, self.rules)
         reach = _LONGEST_UTF8 * (margin(length) + 1)
         before, after = (
             part.decode(errors="ignore").replace("\n", gap(lang))
-            for part in (text[max(0, offset - reach) : offset], text[offset : offset + reach])
+            for part in (text(offset - reach, offset), text(offset, offset + reach))
         )
         return squeeze(cut(before, after, length, lang, rng))
 

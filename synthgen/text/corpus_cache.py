@@ -1,8 +1,7 @@
-"""A corpus cleaned once into the cache, and mapped from there by every process."""
+"""A corpus cleaned once into the cache, and read from there by every process."""
 
 import hashlib
 import math
-import mmap
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
@@ -75,26 +74,38 @@ class CleanCorpus:
     def _path(self, part: str) -> Path:
         return self._stem.with_suffix(f".{part}")
 
-    def _map(self, part: str) -> mmap.mmap:
-        with self._path(part).open("rb") as file:
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    def _read(self, part: str, start: int, end: int) -> bytes:
+        # Not mapped: every page touched would count towards the memory of every worker.
+        with open(f"{self._stem}.{part}", "rb", buffering=0) as file:  # noqa: PTH123
+            file.seek(start)
+            return file.read(end - start)
 
     @cached_property
-    def text(self) -> mmap.mmap:
-        return self._map("txt")
+    def size(self) -> int:
+        return self._path("txt").stat().st_size
 
-    @cached_property
-    def ends(self) -> NDArray[np.int64]:
-        """The offset just past each line's newline."""
-        return np.frombuffer(self._map("ends"), np.int64)
-
-    @cached_property
-    def totals(self) -> NDArray[np.float64]:
-        """The running total of the lines' counts, in the `counts` format."""
-        return np.frombuffer(self._map("totals"), np.float64)
+    def text(self, start: int, end: int) -> bytes:
+        return self._read("txt", max(0, start), end)
 
     def line(self, number: int) -> str:
-        return self.text[self.ends[number - 1] if number else 0 : self.ends[number] - 1].decode()
+        ends = memoryview(self._read("ends", 8 * max(0, number - 1), 8 * (number + 1))).cast("q")
+        return self.text(ends[0] if number else 0, ends[-1] - 1).decode()
+
+    @cached_property
+    def _ends(self) -> NDArray[np.int64]:
+        """The offset just past each line's newline."""
+        return np.asarray(np.memmap(self._path("ends"), np.int64, "r"))
+
+    def line_at(self, offset: int) -> str:
+        return self.line(int(self._ends.searchsorted(offset, "right")))
+
+    @cached_property
+    def _totals(self) -> NDArray[np.float64]:
+        """The running total of the lines' counts, in the `counts` format."""
+        return np.asarray(np.memmap(self._path("totals"), np.float64, "r"))
+
+    def line_by_count(self, share: float) -> str:
+        return self.line(int(self._totals.searchsorted(share * self._totals[-1])))
 
     def _build(self, files: list[Path], reading: Reading) -> None:
         summary, content = Summary(), hashlib.sha256(reading.format.encode())

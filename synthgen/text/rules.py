@@ -1,5 +1,6 @@
 """What a label may be: the one gate that every string passes."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -9,20 +10,24 @@ from synthgen.recipe.text import Case
 from synthgen.text.case import recase
 
 _SEPARATORS = frozenset(" \n")
+# A short cut for Chinese, which is otherwise slow to check.
+_PLAINLY_SOUND = re.compile("[ -~、。\u4e00-\u9fff！-～]+")
 
 
 @cache
 def _unsound() -> regex.Pattern:
     blank_line = r"^[\s\p{DI}\u2800]*$"
     # Shapers draw these two on a dotted circle, which the label does not hold.
-    mark_alone = r"(?:^|\s)\p{Cf}*\p{M}"
+    mark_alone = r"(?:^|\s)\p{Cf}*[\p{M}\u0e33]"
     vowel_on_vowel = r"\p{InSC=Vowel_Independent}\p{InSC=Vowel_Dependent}"
     return regex.compile(f"(?m){blank_line}|{mark_alone}|{vowel_on_vowel}")
 
 
 def is_sound(string: str) -> bool:
     """Whether each line shows something, and each mark has a letter to sit on."""
-    return bool(string) if string.isascii() else not _unsound().search(string)
+    if string.isascii() or _PLAINLY_SOUND.fullmatch(string):
+        return bool(string)
+    return not _unsound().search(string)
 
 
 def spell(char: str) -> str:
