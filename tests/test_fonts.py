@@ -50,6 +50,8 @@ def test_bad_files_are_reported_once_and_only_when_asked(tmp_path, caplog):
     make.plain(tmp_path / "Good.ttf")
     make.truncated(tmp_path / "Cut.ttf", share=0.95)
     make.truncated(tmp_path / "Cut.woff2")
+    garbled = make.plain(tmp_path / "Tag.ttf")
+    garbled.write_bytes(garbled.read_bytes().replace(b"post", b"pos\xff", 1))
     (tmp_path / "empty.otf").touch()
     (tmp_path / "gone.ttf").symlink_to(tmp_path / "nowhere")
     for name in ("noise.ttf", "notes.txt", "OFL.txt"):
@@ -60,7 +62,7 @@ def test_bad_files_are_reported_once_and_only_when_asked(tmp_path, caplog):
         found.report()
     assert [face.family for face in found.faces] == ["Good"]
     named = sorted(message.split(":")[0] for message in caplog.messages)
-    bad = ["Cut.ttf", "Cut.woff2", "empty.otf", "gone.ttf", "noise.ttf", "notes.txt"]
+    bad = ["Cut.ttf", "Cut.woff2", "Tag.ttf", "empty.otf", "gone.ttf", "noise.ttf", "notes.txt"]
     assert named == [str(tmp_path / name) for name in bad]
 
 

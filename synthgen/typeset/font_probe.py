@@ -1,5 +1,6 @@
 """Finding out what a font file truly draws."""
 
+import sys
 import unicodedata
 from collections.abc import Iterable, Set
 from pathlib import Path
@@ -50,17 +51,18 @@ class _Unusable(Exception):
 
 
 def probe(path: Path, content: str) -> FileRecord:
-    record = FileRecord(content=content, faces=[], faults=[])
     try:
         blob = map_font(path, content)
     except hb.HarfBuzzError:
         return FileRecord(content=content, faces=[], faults=[CORRUPT])
+    record = FileRecord(content=content, faces=[], faults=[])
     count = hb.Face(blob).count
     for index in range(max(count, 1)):
         try:
             record["faces"].append(_probe_face(blob, index))
-        except _Unusable as reason:
-            record["faults"].append(f"face {index}: {reason}" if count > 1 else str(reason))
+        except (_Unusable, UnicodeDecodeError) as error:  # the latter from a garbled tag
+            reason = str(error) if isinstance(error, _Unusable) else CORRUPT
+            record["faults"].append(f"face {index}: {reason}" if count > 1 else reason)
     return record
 
 
@@ -92,7 +94,7 @@ def _true_coverage(font: hb.Font) -> tuple[set[str], list[str]]:
     face = font.face
     mapped = [
         char
-        for char in map(chr, face.unicodes)
+        for char in (chr(code) for code in face.unicodes if code <= sys.maxunicode)
         if char not in INVISIBLE and unicodedata.category(char) not in _NOT_TEXT
     ]
     pictures = font_pictures.draw(font, mapped)
