@@ -1,5 +1,6 @@
 """LMDB data sets: ours, and other tools' with the same keys."""
 
+import operator
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,8 @@ from synthgen.datasets.store import DATA_FILE, Store, _explained, _File
 from synthgen.errors import SynthgenError
 from synthgen.sample import Record, Sample
 
-# What reading a damaged `meta` raises.
-BAD_META = (ValueError, KeyError, TypeError, IndexError, AttributeError)
+# What reading damaged JSON raises.
+_DAMAGE = (ValueError, KeyError, TypeError, IndexError, AttributeError)
 
 
 class Database(Dataset):
@@ -46,8 +47,11 @@ class Database(Dataset):
         return Sample(encoded, self.label(index), *size)
 
     def label(self, index: int) -> str:
+        return self._text(self._value("label", index), index)
+
+    def _text(self, label: bytes, index: int) -> str:
         try:
-            return self._value("label", index).decode()
+            return label.decode()
         except UnicodeDecodeError:
             raise SynthgenError(f"{self._where(index)}: the label is not UTF-8") from None
 
@@ -76,22 +80,29 @@ class Own(Database):
         try:
             self._store = Store(folder)
             self.header, self.kind = self._store.header, self._store.header["kind"]
-        except BAD_META as error:
+        except _DAMAGE as error:
             raise SynthgenError(f"{folder}: its header is damaged") from error
         self._numbers = range(1, len(self._store) + 1)
 
     def __getitem__(self, index: int) -> Sample:  # type: ignore[override]
-        record = self.record(index)
-        try:
-            return Sample.from_record(record)
-        except BAD_META as error:
-            raise SynthgenError(f"{self._where(index)}: its labels or mask are damaged") from error
+        return parsed(self.record(index), self._where(index))
 
     def record(self, index: int) -> Record:
         record = self._store.record(index)
         if not looks_whole(record.image):
             plain_picture(record.image, self._where(index))
+        if not record.label.isascii():
+            self._text(record.label, index)
         return record
+
+
+def parsed(record: Record, where: str) -> Sample:
+    try:
+        sample = Sample.from_record(record)
+        sample.width, sample.height = operator.index(sample.width), operator.index(sample.height)
+        return sample
+    except _DAMAGE as error:
+        raise SynthgenError(f"{where}: its boxes or its mask are damaged") from error
 
 
 def open_database(folder: Path) -> Database:

@@ -1,18 +1,22 @@
 """Recognises a data set's format."""
 
 import logging
-from pathlib import Path, PurePosixPath
+import re
+from itertools import groupby
+from pathlib import Path
 
 from synthgen.datasets.databases import open_database
 from synthgen.datasets.dataset import Dataset
-from synthgen.datasets.formats import folder, icdar
+from synthgen.datasets.formats import folder, icdar, paddleocr, synthtext
 from synthgen.datasets.listed import Listed
 from synthgen.datasets.shards import Shards, shard_folders
-from synthgen.datasets.sources import open_source
+from synthgen.datasets.sources import Source, open_source
 from synthgen.datasets.store import DATA_FILE
 from synthgen.errors import SynthgenError
 
 __all__ = ["Dataset", "open_data", "recognise"]
+
+_MOST_LISTINGS = 50  # text files looked into; an ICDAR set has one for every image
 
 log = logging.getLogger("synthgen")
 
@@ -34,9 +38,41 @@ def recognise(path: Path) -> Dataset:
     if shard_folders(path):
         return Shards(path)
     source, names = open_source(path)
-    for name in names:
-        if PurePosixPath(name).name == folder.LISTING:
-            return Listed(path, "words", source, folder.read(source, name))
-    if files := icdar.box_files(source, names):
-        return Listed(path, "scenes", source, icdar.read(source, names, files))
-    raise SynthgenError(f"{path}: not a data set")
+    # From the top down, so that a set is not mistaken for another that lies inside it.
+    for _, members in groupby(sorted(sorted(names), key=_depth), _depth):
+        level = list(members)
+        if listing := _only(source, _matching(level, r"(.*/)?labels\.tsv")):
+            return Listed(path, "words", source, folder.read(source, listing))
+        if listing := _only(source, _matching(level, r"(.*/)?gt\.mat")):
+            return Listed(path, "scenes", source, synthtext.Entries(source, listing))
+        texts = _matching(level, r".*\.(txt|tsv)")[:_MOST_LISTINGS]
+        if listing := _only(source, [name for name in texts if paddleocr.is_listing(source, name)]):
+            kind, entries = paddleocr.read(source, listing)
+            return Listed(path, kind, source, entries)
+        if icdar.box_files(source, level):
+            return Listed(path, "scenes", source, icdar.read(source, names))
+        if inner := _matching(level, rf".*/{DATA_FILE}"):
+            advice = (
+                f"give one such as {(path / inner[0]).parent}" if path.is_dir() else "unpack it"
+            )
+            raise SynthgenError(f"{path}: not a data set itself; {advice}")
+    raise SynthgenError(
+        f"{path}: not a data set (an LMDB folder, labels.tsv, ICDAR, PaddleOCR or gt.mat)"
+    )
+
+
+def _depth(name: str) -> int:
+    return name.count("/")
+
+
+def _matching(names: list[str], pattern: str) -> list[str]:
+    return list(filter(re.compile(pattern, re.IGNORECASE).fullmatch, names))
+
+
+def _only(source: Source, names: list[str]) -> str | None:
+    """A folder of several sets is never read as just one of them."""
+    if len(names) > 1:
+        raise SynthgenError(
+            f"{source.path}: holds both {names[0]} and {names[1]}; give one of them"
+        )
+    return names[0] if names else None

@@ -21,7 +21,7 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, Ru
 
 class Source(ABC):
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.name = path, path.resolve().name
 
     @abstractmethod
     def names(self) -> list[str]:

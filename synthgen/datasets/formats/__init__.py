@@ -1,1 +1,1 @@
-"""Other programs' formats, one to a module."""
+"""Other programs' formats, one to a module. `export.FORMATS` lists those that are written."""

@@ -1,22 +1,49 @@
 """Images with `labels.tsv`: a path, a tab and the label on each line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import PurePosixPath
 
 import orjson
-import regex
 
+from synthgen.datasets.formats.output import Item, Output
 from synthgen.datasets.listed import Entry, coordinates
 from synthgen.datasets.sources import Source, inside
 from synthgen.errors import SynthgenError
 from synthgen.geometry import corners
 from synthgen.sample import Char
+from synthgen.typeset.clusters import split_clusters
 
 LISTING = "labels.tsv"
 _CHAR_BOXES = "char_boxes.json"
 # PaddleOCR allows a width and a height after the label.
 _ROW = re.compile(r"([^\t]+)\t([^\t]*)(?:\t\d+\t\d+)?\t*")
+
+
+def write(items: Iterable[Item], out: Output) -> None:
+    """Boxes go in `metadata.jsonl`, which is also what Hugging Face's imagefolder reads.
+
+    They are a JSON string, since it refuses splits whose nested fields differ.
+    """
+    with (
+        out.open(LISTING) if out.kind == "words" else nullcontext() as listing,
+        out.open("metadata.jsonl") as metadata,
+    ):
+        for item in items:
+            if listing and not out.fits_a_line(item):
+                continue
+            path = out.save_image(item)
+            row = {
+                "file_name": path,
+                "label": item.label,
+                "meta": item.record.meta.decode(errors="replace"),
+            }
+            if item.record.mask:
+                row["mask_file_name"] = out.save("masks/", f"{item.stem}.png", item.record.mask)
+            metadata.write(orjson.dumps(row) + b"\n")
+            if listing:
+                listing.write(f"{path}\t{item.label}\n".encode())
 
 
 def read_rows(source: Source, listing: str) -> Iterator[tuple[str, str, str]]:
@@ -51,7 +78,7 @@ def read(source: Source, listing: str) -> list[Entry]:
 
 
 def _chars(label: str, boxes: object) -> list[Char]:
-    letters = [letter for letter in regex.findall(r"\X", label) if not letter.isspace()]
+    letters = [cluster.text for cluster in split_clusters(label) if cluster.visible]
     return [
         Char(letter, corners((x, y, x + width, y + height)))
         for letter, (x, y, width, height) in zip(letters, coordinates(boxes, 4), strict=True)

@@ -6,10 +6,12 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from synthgen.datasets.listed import Entry, foreign_word, scene_entry
+from synthgen.datasets.formats.output import Item, Output
+from synthgen.datasets.listed import IGNORED, Entry, foreign_word, scene_entry
+from synthgen.datasets.quads import clockwise
 from synthgen.datasets.sources import Source, open_source
 from synthgen.errors import SynthgenError
-from synthgen.geometry import corners
+from synthgen.geometry import bounds, corners
 from synthgen.photos import SUFFIXES
 from synthgen.sample import Word
 
@@ -17,6 +19,38 @@ _NUMBER = r"([-+]?[0-9]{1,7}(?:\.[0-9]*+)?(?:[eE]-[0-9]++)?)"
 _QUAD = re.compile(r"\s*+,\s*+".join([_NUMBER] * 8) + r"(?:\s*+,(.*))?")
 # Text outside quotes is one word here, so that a damaged line of eight numbers is not misread.
 _UPRIGHT = re.compile(r"[,\s]++".join([_NUMBER] * 4) + r'(?:[,\s]++(".*"|[^,\s]*))?')
+
+
+def write(items: Iterable[Item], out: Output) -> None:
+    """In the 2015 layout."""
+    for item in items:
+        words = out.boxed(item).words
+        if any(re.search("[\r\n]", word.text) for word in words):
+            out.left_out["a word has a line break"] += 1
+            continue
+        lines = "".join(f"{_corners(word, out)},{_text(word, out)}\n" for word in words)
+        out.save("", f"img_{item.number}.{item.suffix}", item.record.image)
+        out.save("", f"gt_img_{item.number}.txt", lines.encode())
+
+
+def _corners(word: Word, out: Output) -> str:
+    quad = clockwise(out.quad(word).round())
+    if quad is None:
+        out.notes["boxes that are flat or crossed in whole pixels became upright ones"] += 1
+        left, top, right, bottom = np.floor(bounds(word.quad))
+        quad = corners((left, top, right + 1, bottom + 1))
+    return ",".join(map(str, quad.astype(int).ravel().tolist()))
+
+
+def _text(word: Word, out: Output) -> str:
+    if word.ignore:
+        return IGNORED
+    if word.text in (IGNORED, "*"):
+        reader = "ICDAR's scorer" if word.text == IGNORED else "EAST's trainer"
+        out.notes[f'words are "{word.text}", which {reader} reads as "ignore"'] += 1
+    if word.text.startswith('"') or word.text != word.text.strip():
+        return '"' + re.sub(r'([\\"])', r"\\\1", word.text) + '"'
+    return word.text
 
 
 def read_boxes(path: Path) -> dict[str, list[Word]]:
@@ -42,13 +76,13 @@ def box_files(source: Source, names: Iterable[str], prefix: str = "gt_") -> dict
     return {stem: files[stem] for stem in sorted(files, key=lambda stem: (len(stem), stem))}
 
 
-def read(source: Source, names: list[str], files: dict[str, str]) -> list[Entry]:
+def read(source: Source, names: list[str]) -> list[Entry]:
     images: dict[str, list[PurePosixPath]] = {}
     for path in map(PurePosixPath, sorted(names)):
         if path.suffix.lower() in SUFFIXES:
             images.setdefault(path.stem, []).append(path)
     entries = []
-    for stem, name in files.items():
+    for stem, name in box_files(source, names).items():
         folder = PurePosixPath(name).parent
         found = images.get(stem, [folder / f"{stem}.jpg"])
         image, *others = [path for path in found if path.parent == folder] or found
@@ -58,7 +92,7 @@ def read(source: Source, names: list[str], files: dict[str, str]) -> list[Entry]
     return entries
 
 
-def unquoted(text: str) -> str:
+def _unquoted(text: str) -> str:
     text = text.strip()
     return re.sub(r'\\([\\"])', r"\1", text[1:-1]) if re.fullmatch('".*"', text) else text
 
@@ -75,4 +109,4 @@ def _word(line: str, place: str) -> Word:
     *numbers, text = match.groups("")
     values = np.array(numbers, np.float64)
     quad = values.reshape(4, 2) if len(values) == 8 else corners(tuple(values))
-    return foreign_word(unquoted(text), quad)
+    return foreign_word(_unquoted(text), quad)

@@ -1,0 +1,113 @@
+"""What a format's `write` is given: the samples, and the folder that it fills."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import orjson
+
+from synthgen.datasets.databases import parsed
+from synthgen.datasets.pictures import suffix_of
+from synthgen.geometry import Points, corners
+from synthgen.sample import Kind, Record, Sample, Word
+
+
+@dataclass(slots=True)
+class Item:
+    """One sample. Its boxes are parsed only for the formats that ask for them."""
+
+    number: int
+    record: Record
+
+    @property
+    def label(self) -> str:
+        return self.record.label.decode()
+
+    @property
+    def stem(self) -> str:
+        return f"{self.number:09}"
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.record.image)
+
+
+@dataclass
+class Output:
+    folder: Path
+    kind: Kind
+    part: str
+    """In a split "train" or "val", and otherwise empty."""
+    visual_order: bool
+    left_out: Counter[str]
+    """Samples that the format cannot hold, by reason."""
+    notes: Counter[str]
+    """Labels that were written, but not in full or not as their reader will take them."""
+    _made: set[str] = field(default_factory=set)
+
+    def save_image(self, item: Item, subfolder: str = "images/") -> str:
+        return self.save(subfolder, f"{item.stem}.{item.suffix}", item.record.image)
+
+    def save(self, subfolder: str, name: str, content: bytes) -> str:
+        """Writes a file, and returns its path from `folder`."""
+        if subfolder not in self._made:
+            (self.folder / subfolder).mkdir(exist_ok=True)
+            self._made.add(subfolder)
+        # Not Path, which would be slow and would keep each name in the table of interned strings.
+        with open(f"{self.folder}/{subfolder}{name}", "xb") as file:  # noqa: PTH123
+            file.write(content)
+        return subfolder + name
+
+    def open(self, name: str) -> BinaryIO:
+        return (self.folder / name).open("xb")
+
+    def boxed(self, item: Item) -> Sample:
+        """The sample for a detector. A crop that has no boxes is one word."""
+        sample = parsed(item.record._replace(mask=None), f"sample {item.number}")
+        if self.kind == "words" and not sample.words:
+            sample.words = [Word(sample.label, corners((0, 0, sample.width, sample.height)))]
+        return sample
+
+    def fits_a_line(self, item: Item) -> bool:
+        """Whether a file with no escapes can hold the label. If not, the sample is counted."""
+        fits = len(item.record.label.translate(None, b"\t\r\n")) == len(item.record.label)
+        if not fits:
+            self.left_out["the label has a tab or a line break"] += 1
+        return fits
+
+    def quad(self, word: Word) -> Points:
+        """For a format that has no polygons."""
+        if word.polygon is not None:
+            self.notes["curved words have a four-cornered box in place of their outline"] += 1
+        return word.quad
+
+    def readable(self, sample: Sample) -> list[Word]:
+        """For a format that cannot ignore a word or hold an image with none, which is counted."""
+        words = [word for word in sample.words if not word.ignore]
+        if not words:
+            self.left_out["the image has no readable word"] += 1
+        elif ignored := len(sample.words) - len(words):
+            self.notes["ignored words have no box, and so count as background"] += ignored
+        return words
+
+
+def outline(word: Word) -> Points:
+    return word.quad if word.polygon is None else word.polygon
+
+
+@contextmanager
+def json_members(file: BinaryIO, opening: bytes, closing: bytes) -> Iterator[Callable[..., None]]:
+    """Streams a JSON list, as `add(value)`, or an object, as `add(key, value)`."""
+    comma = b""
+
+    def add(*parts: Any) -> None:
+        nonlocal comma
+        file.write(comma + b":".join(map(orjson.dumps, parts)))
+        comma = b",\n"
+
+    file.write(opening)
+    yield add
+    file.write(closing)

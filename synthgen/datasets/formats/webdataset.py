@@ -1,0 +1,33 @@
+"""WebDataset: plain tar files, in which each sample's members lie side by side."""
+
+import tarfile
+from collections.abc import Iterable
+from itertools import chain
+
+from synthgen.datasets.formats.output import Item, Output
+
+SHARD_BYTES = 1 << 28
+
+
+def write(items: Iterable[Item], out: Output) -> None:
+    remaining, suffix = iter(items), ""
+    for number, first in enumerate(remaining):
+        # Readers need the same fields in every sample, and tell JPEG from PNG by the content.
+        suffix = suffix or first.suffix
+        with out.open(f"{out.part or 'train'}-{number:06}.tar") as tar:
+            for item in chain([first], remaining):
+                image, label, meta, mask = item.record
+                fields = {suffix: image, "txt": label, "json": meta, "mask.png": mask}
+                for name, content in fields.items():
+                    if content is not None:
+                        tar.write(_member(f"{item.stem}.{name}", content))
+                if tar.tell() > SHARD_BYTES:
+                    break
+            tar.write(bytes(2 * tarfile.BLOCKSIZE))
+
+
+def _member(name: str, content: bytes) -> bytes:
+    """Not by TarFile, which keeps every member in memory."""
+    info = tarfile.TarInfo(name)
+    info.size = len(content)
+    return info.tobuf(tarfile.USTAR_FORMAT) + content + bytes(-info.size % tarfile.BLOCKSIZE)
