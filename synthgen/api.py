@@ -1,8 +1,8 @@
 """The public functions. Each mirrors a command, and `import synthgen` hands them on."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import count as count_from
 from pathlib import Path
 from typing import Any
 
@@ -85,9 +85,7 @@ def stream(
     if kind not in RENDERERS:
         raise SynthgenError(f"kind {kind!r}: should be 'words' or 'scenes'")
     job = prepare(kind, load_recipe(recipe, settings), seed)
-    renderer = RENDERERS[kind](job)
-    indices = count_from(start) if job.limit is None else range(start, job.limit)
-    return (renderer.render(index, Counter()) for index in indices)
+    return RENDERERS[kind](job).render(range(start, job.limit or sys.maxsize), Counter())
 
 
 def open_dataset(folder: str | Path) -> Store:

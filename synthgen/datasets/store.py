@@ -26,12 +26,26 @@ _OPTIONS: dict[str, Any] = {"lib_version": 0, "subdir": False, "lock": False}
 
 
 class _File:
-    """py-lmdb refuses to open a file twice in a process, so readers share one handle."""
+    """py-lmdb refuses to open a file twice in a process, so all share one handle."""
 
     _open: ClassVar[WeakValueDictionary[tuple[int, int], "_File"]] = WeakValueDictionary()
 
     def __init__(self, path: Path) -> None:
-        self.env = lmdb.open(str(path), readonly=True, readahead=False, **_OPTIONS)
+        self._path = str(path.absolute())
+        self.env = lmdb.open(self._path, readonly=True, readahead=False, **_OPTIONS)
+
+    def make_writable(self) -> None:
+        self.env.close()
+        self.env = lmdb.open(self._path, map_size=0, **_OPTIONS)
+
+    def read(self, *keys: bytes) -> list[bytes | None]:
+        try:
+            txn = self.env.begin()
+        except lmdb.MapResizedError:  # Another process is still writing.
+            self.env.set_mapsize(0)
+            txn = self.env.begin()
+        with txn:
+            return [txn.get(key) for key in keys]
 
     @classmethod
     def shared(cls, path: Path) -> "_File":
@@ -49,8 +63,7 @@ class Store(Sequence[Sample]):
             raise SynthgenError(f"{folder}: not a data set (it has no {DATA_FILE})")
         with _explained(folder):
             self._file = _File.shared(folder / DATA_FILE)
-            with self._file.env.begin() as txn:
-                header, count = txn.get(_HEADER), txn.get(_COUNT)
+            header, count = self._file.read(_HEADER, _COUNT)
         if header is None or count is None:
             raise SynthgenError(f"{folder}: an LMDB that synthgen did not write")
         self.header: dict[str, Any] = orjson.loads(header)
@@ -66,8 +79,8 @@ class Store(Sequence[Sample]):
 
     def record(self, index: int) -> Record:
         number = range(self._count)[index] + 1
-        with _explained(self.folder), self._file.env.begin() as txn:
-            image, label, meta, mask = (txn.get(key % number) for key in _KEYS)
+        with _explained(self.folder):
+            image, label, meta, mask = self._file.read(*[key % number for key in _KEYS])
         if image is None or label is None or meta is None:
             raise SynthgenError(f"{self.folder}: sample {number} is missing")
         return Record(image, label, meta, mask)
@@ -79,7 +92,7 @@ class StoreWriter:
     def __init__(self, folder: Path) -> None:
         self._folder, self.count = folder, 0
         self._lock = filelock.FileLock(folder / _LOCK_FILE, blocking=False)
-        self._env: lmdb.Environment | None = None
+        self._file: _File | None = None
 
     def __enter__(self) -> Self:
         with _explained(self._folder):
@@ -91,8 +104,7 @@ class StoreWriter:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._env:
-            self._env.close()
+        self._file = None
         self._lock.release()
 
     def create(self, header: dict[str, Any]) -> None:
@@ -109,13 +121,15 @@ class StoreWriter:
     def append(self, records: Sequence[Record], header: dict[str, Any]) -> None:
         """Commits `records` together with the new count and `header`."""
         with _explained(self._folder):
-            if self._env is None:
-                self._env = lmdb.open(str(self._folder / DATA_FILE), map_size=0, **_OPTIONS)
+            if self._file is None:
+                self._file = _File.shared(self._folder / DATA_FILE)
+                self._file.make_writable()
+            env = self._file.env
             while True:
                 try:
-                    return self._commit(self._env, records, header)
+                    return self._commit(env, records, header)
                 except lmdb.MapFullError:
-                    self._env.set_mapsize(self._env.info()["map_size"] * 3 // 2 >> 20 << 20)
+                    env.set_mapsize(env.info()["map_size"] * 3 // 2 >> 20 << 20)
 
     def _commit(
         self, env: lmdb.Environment, records: Sequence[Record], header: dict[str, Any]

@@ -41,5 +41,5 @@ def recolour(image: Image, rng: Rng, strength: float) -> Image:
     mix = saturation * np.eye(3) + (1 - saturation) / 3
     contrast = 1 + strength * rng.within((-0.4, 0.3))
     gains = np.array([[contrast * (1 + strength * rng.within((-0.15, 0.15)))] for _ in range(3)])
-    lift = 118 * (1 - contrast) + strength * rng.within((-40, 30))
+    lift = 118 * (1 - contrast) + strength * rng.within((-30, 30))
     return cv2.transform(image, np.hstack((gains * mix, np.full((3, 1), lift))))

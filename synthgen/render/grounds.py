@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import cv2
-import numpy as np
 
 from synthgen.geometry import Image, Matrix, Size, scale_and_shift
 from synthgen.paint.coat import plain, size_of, tinted
@@ -57,7 +56,7 @@ class Grounds:
         for _ in range(tries):
             x, y = rng.below(full_width - width + 1), rng.below(full_height - height + 1)
             piece = pixels[y : y + height, x : x + width]
-            pieces.append((np.max(cv2.meanStdDev(piece)[1]) if tries > 1 else 0, x, y))
+            pieces.append((cv2.meanStdDev(piece)[1].max() if tries > 1 else 0, x, y))
             if pieces[-1][0] < _CALM:
                 break
         _, x, y = min(pieces)

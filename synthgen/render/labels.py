@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import cv2
-import numpy as np
 
-from synthgen.geometry import Mask, Points, Warp
+from synthgen.geometry import Mask, Warp
 from synthgen.sample import Char, Line, Word
 from synthgen.typeset.layout import Block
 
@@ -44,19 +43,20 @@ class Legibility:
     Blur, noise, compression, a busy ground and poor contrast all show in the same two figures.
     """
 
-    def __init__(self, grey: Mask, face: Mask, em: float, origin: Points | None = None) -> None:
+    def __init__(self, grey: Mask, face: Mask, em: float, origin: tuple[int, int] = (0, 0)) -> None:
+        """`grey` and `face` cover the part of the picture that starts at `origin`."""
         self._layers = cv2.merge((face, grey, cv2.multiply(face, grey, scale=1 / 255)))
-        reach = 1 + 0.08 * em
-        self._before = reach if origin is None else origin + reach
-        self._after = 2 * reach + 1
+        self._reach, self._origin = 1 + 0.08 * em, origin
 
     def fault(self, word: Word) -> str | None:
         """Why some character of `word` cannot be read, if one cannot."""
-        quads = np.array([char.quad for char in word.chars]) - self._before
-        starts = np.maximum(quads.min(axis=1), 0).astype(int).tolist()
-        ends = (quads.max(axis=1) + self._after).astype(int).tolist()
-        for (left, top), (right, bottom) in zip(starts, ends, strict=True):
-            means, deviations = cv2.meanStdDev(self._layers[top:bottom, left:right])
+        reach, (x, y) = self._reach, self._origin
+        for char in word.chars:
+            (x0, y0), (x1, y1), (x2, y2), (x3, y3) = char.quad.tolist()
+            left, right = min(x0, x1, x2, x3) - x - reach, max(x0, x1, x2, x3) - x + reach + 1
+            top, bottom = min(y0, y1, y2, y3) - y - reach, max(y0, y1, y2, y3) - y + reach + 1
+            around = self._layers[max(int(top), 0) : int(bottom), max(int(left), 0) : int(right)]
+            means, deviations = cv2.meanStdDev(around)
             (ink,), (grey,), (product,) = means.tolist()
             (ink_deviation,), (grey_deviation,), _ = deviations.tolist()
             signal = abs(product * 255 - ink * grey) / (ink_deviation + 1)

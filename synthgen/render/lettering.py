@@ -7,6 +7,7 @@ from synthgen.geometry import Image, Mask, Warp, fill
 from synthgen.paint.coat import size_of
 from synthgen.paint.letters import Finish, paint_letters
 from synthgen.recipe.model import Recipe
+from synthgen.render.steps import Steps
 from synthgen.rng import Rng
 from synthgen.typeset.layout import Block
 from synthgen.typeset.raster import Stencil, rasterise
@@ -24,10 +25,11 @@ def letter(
     finish: Finish,
     others: list[Stencil],
     flat: bool = False,
-) -> tuple[Image, Stencil]:
+) -> Steps[tuple[Image, Stencil]]:
     """The painted canvas and the block's own ink. `others` get the same paint, but no label."""
     size = size_of(canvas)
     own = face, whole = rasterise(block, warp, size)
+    yield
     if rng.chance(recipe.type.underline) and not block.style.vertical and "_" not in block.text:
         rule = _underline(block, warp, size, rng)
         others = [*others, Stencil(rule, rule)]

@@ -12,25 +12,25 @@ from synthgen.paint.coat import size_of
 from synthgen.recipe.kinds import SceneSettings
 from synthgen.render.view import View
 from synthgen.rng import Rng
-from synthgen.surfaces.analysis import SurfaceClass
 
 # Spots tried at once, from the size asked for down to a third of it.
 _SHRINK = np.geomspace(1, 0.33, 48)
 _PROBES = np.array([(x, y) for x in np.linspace(0, 1, 7) for y in np.linspace(0, 1, 3)])
-_APPEAL = {SurfaceClass.WALL: 1.0, SurfaceClass.GROUND: 0.3}
 _FLATTEST = 0.3  # Height over width of a square em, or the reverse.
 _LYING = math.cos(math.radians(40))
 
 
-class Roughness(NamedTuple):
-    """Limits on the grey levels' range within 3 x 3 cells."""
+class Needs(NamedTuple):
+    """What suits one kind of sign. Roughness is the range of grey levels within 3 x 3 cells."""
 
-    mean: float
-    most: float
+    mean_roughness: float
+    most_roughness: float
+    floor: float
+    """The chance of accepting a spot on a floor, where one on a wall always is."""
 
 
-BARE = Roughness(22, 70)
-UNDER_BOARD = Roughness(55, 255)
+BARE = Needs(22, 70, 0.2)
+BOARD = Needs(60, 255, 0.015)
 
 
 class Placer:
@@ -51,12 +51,11 @@ class Placer:
         planes = view.surfaces.planes
         self._normals = np.array([plane.normal for plane in planes])
         self._distances = np.array([plane.distance for plane in planes])
-        self._appeal = np.array([_APPEAL.get(plane.kind, 0.7) for plane in planes])
         up = np.array(view.surfaces.up)
-        self.lying = np.abs(self._normals @ up) > _LYING
+        self._lying = np.abs(self._normals @ up) > _LYING
         # Level on a wall; on a floor, square to the viewer.
         rights = np.where(
-            self.lying[:, None],
+            self._lying[:, None],
             np.array((1, 0, 0)) - self._normals * self._normals[:, :1],
             np.cross(up, self._normals),
         )
@@ -66,12 +65,12 @@ class Placer:
         depth = np.median(self._spots(self._cells[:: len(self._cells) // 16])[1][:, 2])
         self._side = depth * min(settings.size) / math.hypot(*view.camera[0, :2])
 
-    def place(self, box: Box, smallest: float, limits: Roughness) -> tuple[Matrix, bool]:
+    def place(self, box: Box, smallest: float, needs: Needs) -> tuple[Matrix, bool]:
         """Takes room for `box`, in ems, with `smallest` pixels or more to the em.
 
         Returns the homography from ems to pixels, and whether that plane is a floor.
         """
-        cells = self._random.choice(self._cells, len(_SHRINK))
+        cells = self._cells[self._random.integers(len(self._cells), size=len(_SHRINK))]
         planes, origins = self._spots(cells)
         matrices = self._view.camera @ np.stack((*self._axes(planes), origins), axis=2)
         matrices /= origins[:, 2, None, None]
@@ -94,15 +93,15 @@ class Placer:
         columns = (x * self._to_grid[0]).clip(0, self._free.shape[1] - 1).astype(int)
         good = (
             (self._free[rows, columns] == planes[:, None] + 1).all(axis=1)
-            & (self._roughness[rows, columns].mean(axis=1) < limits.mean)
+            & (self._roughness[rows, columns].mean(axis=1) < needs.mean_roughness)
             & (origins[:, 2] > 0)
             & (np.abs(nearness - 1).max(axis=1) < 0.35)
             & (thinnest > _FLATTEST * longest)
-            & (self._random.random(len(planes)) < self._appeal[planes])
+            & (~self._lying[planes] | (self._random.random(len(planes)) < needs.floor))
         )
         for spot in np.flatnonzero(good)[:4]:
-            if self._take(project(matrices[spot], corners(box)), planes[spot] + 1, limits):
-                return matrices[spot], bool(self.lying[planes[spot]])
+            if self._take(project(matrices[spot], corners(box)), planes[spot] + 1, needs):
+                return matrices[spot], bool(self._lying[planes[spot]])
         raise Rejected("no room for a piece of text")
 
     def _spots(self, cells: Points) -> tuple[Points, Points]:
@@ -119,12 +118,12 @@ class Placer:
         """The directions in which text runs and descends on each of `planes`."""
         rng, settings = self._rng, self._settings
         tilt = settings.rotation * rng.within((-1, 1)) if rng.chance(settings.rotated) else 0
-        angles = np.radians(np.where(self.lying[planes], rng.around_zero(40), tilt))[:, None]
+        angles = np.radians(np.where(self._lying[planes], rng.around_zero(40), tilt))[:, None]
         cos, sin = np.cos(angles), np.sin(angles)
         right, down = self._rights[planes], self._downs[planes]
         return cos * right + sin * down, cos * down - sin * right
 
-    def _take(self, quad: Points, region: int, limits: Roughness) -> bool:
+    def _take(self, quad: Points, region: int, needs: Needs) -> bool:
         """Checks every cell under `quad`, where the probes checked a few, and marks them used."""
         cells = (quad * self._to_grid).astype(np.int32)
         left, top, width, height = cv2.boundingRect(cells)
@@ -132,7 +131,7 @@ class Placer:
         under = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), cells - (left, top), (1,))
         if cv2.minMaxLoc(self._free[window], under)[:2] != (region, region):
             return False
-        if cv2.minMaxLoc(self._roughness[window], under)[1] > limits.most:
+        if cv2.minMaxLoc(self._roughness[window], under)[1] > needs.most_roughness:
             return False
         cv2.fillConvexPoly(self._free, cells, (0,))
         cv2.polylines(self._free, [cells], True, (0,), 2)

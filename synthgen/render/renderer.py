@@ -2,12 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from synthgen.errors import Rejected, SynthgenError
 from synthgen.paint.effects import Effects
 from synthgen.recipe.kinds import SceneSettings, WordSettings
 from synthgen.render.job import Job
+from synthgen.render.steps import Steps, in_step
 from synthgen.rng import Rng
 from synthgen.sample import Sample
 from synthgen.text.writer import Text, Writer
@@ -22,6 +24,8 @@ _MOST_ARC_PER_EM = 0.35  # radians; tighter arcs pinch the letters
 class Renderer(ABC):
     chunk: int
     """This many neighbouring indices share photos, so one worker should draw them together."""
+    abreast: int
+    """This many samples are drawn in step."""
     attempts: int
 
     def __init__(self, job: Job) -> None:
@@ -30,35 +34,38 @@ class Renderer(ABC):
         self.writer = Writer(job.recipe.text, job.seed, self.catalogue.alphabet)
         self.effects = Effects(job.recipe.effects)
 
-    def render(self, index: int, rejections: Counter[str]) -> Sample:
-        """Sample `index`, counting from 0. Adds the reason for each draw that was no good."""
-        reasons = []
+    def render(self, indices: range, rejections: Counter[str]) -> Iterator[Sample]:
+        """The samples at `indices`, from 0. Adds the reason for each draw that was no good."""
+        for start in range(0, len(indices), self.abreast):
+            batch = indices[start : start + self.abreast]
+            yield from in_step([self._sample(index, rejections) for index in batch])
+
+    def _sample(self, index: int, rejections: Counter[str]) -> Steps[Sample]:
+        places: dict[str, list[str]] = defaultdict(list)
         for attempt in range(self.attempts):
             try:
-                return self.attempt(index, attempt, rejections)
+                return (yield from self.attempt(index, attempt, rejections))
             except Rejected as rejected:
                 rejections[rejected.reason] += 1
-                reasons.append(rejected)
-        commonest = Counter(rejected.reason for rejected in reasons).most_common(1)[0][0]
-        where = next(
-            rejected.where for rejected in reversed(reasons) if rejected.reason == commonest
-        )
+                places[rejected.reason].append(rejected.where)
+        reason, (*_, where) = max(places.items(), key=lambda item: len(item[1]))
         raise SynthgenError(
-            f"gave up on sample {index + 1} after {self.attempts} attempts: {commonest}"
+            f"gave up on sample {index + 1} after {self.attempts} attempts: {reason}"
             + (f" ({where})" if where else "")
         )
 
     @abstractmethod
-    def attempt(self, index: int, attempt: int, rejections: Counter[str]) -> Sample: ...
+    def attempt(self, index: int, attempt: int, rejections: Counter[str]) -> Steps[Sample]: ...
 
     def set_text(
         self, rng: Rng, text: Text, lines: int, settings: WordSettings | SceneSettings
-    ) -> Block:
+    ) -> Steps[Block]:
         scripts = scripts_of(text.string)
         vertical = rng.chance(settings.vertical if "CJK" in scripts else settings.vertical_latin)
         vertical = vertical and scripts <= ALPHABETS | {"CJK"}
         style = draw_style(rng, self.recipe.type, vertical, detail_of(scripts))
         fonts = FontChoice(self.catalogue, rng, text.string, text.lang, style)
+        yield
         return typeset(wrap(text.string, text.lang, lines), fonts)
 
     def draw_radius(self, rng: Rng, block: Block, chance: float) -> float:

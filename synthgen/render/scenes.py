@@ -20,6 +20,7 @@ from synthgen.render.labels import Labels, Legibility, label
 from synthgen.render.lettering import letter
 from synthgen.render.renderer import Renderer
 from synthgen.render.signs import Sign, compose
+from synthgen.render.steps import Steps
 from synthgen.render.view import Backdrop, View, draw_view
 from synthgen.rng import Rng
 from synthgen.sample import Background, Line, Sample, Word, decode
@@ -43,30 +44,35 @@ class Painted:
 
 class SceneRenderer(Renderer):
     chunk = 16
+    abreast = 8
     attempts = 60
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self._order = Rng(f"{job.seed}/photos").sample(range(len(job.photos)), len(job.photos))
+        self._order = list(range(len(job.photos)))
+        if not job.recipe.backgrounds:  # Real places teach more than the bundled flat textures.
+            places = [at for at in self._order if job.photos[at].name.startswith("scenes/")]
+            self._order += 3 * places
+        Rng(f"{job.seed}/photos").shuffle(self._order)
         self._backdrop = lru_cache(_PHOTOS_KEPT)(
             lambda at: Backdrop(job.photos[at], job.analyses[at])
         )
 
-    def attempt(self, index: int, attempt: int, rejections: Counter[str]) -> Sample:
+    def attempt(self, index: int, attempt: int, rejections: Counter[str]) -> Steps[Sample]:
         rng = Rng(f"{self.job.seed}/scene/{index}/{attempt}")
         turn = index // self.chunk * _PHOTOS_PER_CHUNK + index % _PHOTOS_PER_CHUNK
         if attempt >= _VIEWS_PER_PHOTO:
             turn = Rng(f"{self.job.seed}/instead/{turn}/{attempt // _VIEWS_PER_PHOTO}").below(2**30)
         backdrop = self._backdrop(self._order[turn % len(self._order)])
         try:
-            return self._draw(rng, backdrop, rejections)
+            return (yield from self._draw(rng, backdrop, rejections))
         except Rejected as rejected:
             raise Rejected(rejected.reason, str(backdrop.photo.path)) from None
 
-    def _draw(self, rng: Rng, backdrop: Backdrop, rejections: Counter[str]) -> Sample:
+    def _draw(self, rng: Rng, backdrop: Backdrop, rejections: Counter[str]) -> Steps[Sample]:
         recipe, settings = self.recipe, self.recipe.scenes
         view = draw_view(backdrop, rng, settings)
-        painted = self._write(rng, view, rejections)
+        painted = yield from self._write(rng, view, rejections)
         image = self.effects.apply(illuminate(view.image, rng, recipe.light, 0.5), rng)
         encoded = photograph(image, settings.smallest, rng, recipe.camera)
 
@@ -75,7 +81,7 @@ class SceneRenderer(Renderer):
         lines: list[Line] = []
         words: list[Word] = []
         for part in painted:
-            origin = np.array((part.window[1].start, part.window[0].start))
+            origin = part.window[1].start, part.window[0].start
             legibility = Legibility(grey[part.window], part.ink.face, part.em, origin)
             for word in part.labels.words:
                 word.ignore = legibility.fault(word) is not None
@@ -89,7 +95,7 @@ class SceneRenderer(Renderer):
         background = Background(backdrop.photo.name, view.to_image)
         return Sample(encoded, text, *settings.size, lines, words, background, mask)
 
-    def _write(self, rng: Rng, view: View, rejections: Counter[str]) -> list[Painted]:
+    def _write(self, rng: Rng, view: View, rejections: Counter[str]) -> Steps[list[Painted]]:
         """Paints text into `view.image` until there is enough, or no more fits."""
         settings = self.recipe.scenes
         placer = placement.Placer(view, rng, settings)
@@ -98,14 +104,16 @@ class SceneRenderer(Renderer):
         wanted = rng.randint(*settings.texts)
         for _ in range(wanted * _TRIES_PER_TEXT):
             try:
-                sign = compose(self, rng)
-                limits = placement.UNDER_BOARD if sign.padding else placement.BARE
-                matrix, lying = placer.place(sign.reach, smallest * sign.detail, limits)
+                sign = yield from compose(self, rng)
+                yield
+                needs = placement.BOARD if sign.padding else placement.BARE
+                matrix, lying = placer.place(sign.reach, smallest * sign.detail, needs)
             except Rejected as rejected:
                 rejections[rejected.reason] += 1
                 continue
             first_line = sum(len(part.labels.lines) for part in painted)
-            painted += self._paint(rng, view, sign, matrix, lying, first_line)
+            yield
+            painted += yield from self._paint(rng, view, sign, matrix, lying, first_line)
             if not (wanted := wanted - 1):
                 break
         if not painted:
@@ -114,7 +122,7 @@ class SceneRenderer(Renderer):
 
     def _paint(
         self, rng: Rng, view: View, sign: Sign, matrix: Matrix, lying: bool, first_line: int
-    ) -> list[Painted]:
+    ) -> Steps[list[Painted]]:
         recipe = self.recipe
         window = rows, columns = _window(view.image, bounds(project(matrix, corners(sign.reach))))
         to_patch = shift(-columns.start, -rows.start)
@@ -129,7 +137,7 @@ class SceneRenderer(Renderer):
         for block, on_sign in sign.parts:
             warp = on_sign.then(matrix)
             em = math.sqrt(math.prod(warp.stretch(block.box)))
-            patch, ink = letter(
+            patch, ink = yield from letter(
                 patch, block, warp.then(to_patch), em, rng, recipe, view.finish, [], lying
             )
             painted.append(Painted(label(block, warp, first_line), ink, window, em))

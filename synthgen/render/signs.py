@@ -7,6 +7,7 @@ from typing import Literal
 from synthgen.geometry import Box, Warp, bounds, grow, scale_and_shift, shift, union
 from synthgen.render.lettering import UNDERLINE_REACH
 from synthgen.render.renderer import Renderer
+from synthgen.render.steps import Steps
 from synthgen.rng import Rng
 from synthgen.typeset.layout import Block
 
@@ -32,13 +33,13 @@ class Sign:
         return max(block.style.detail for block, _ in self.parts)
 
 
-def compose(renderer: Renderer, rng: Rng) -> Sign:
+def compose(renderer: Renderer, rng: Rng) -> Steps[Sign]:
     settings = renderer.recipe.scenes
     draw = rng.random()
     if draw < settings.paragraph:
-        block = _block(renderer, rng, "paragraph")
+        block = yield from _block(renderer, rng, "paragraph")
     else:
-        block = _block(
+        block = yield from _block(
             renderer, rng, "line" if draw < settings.paragraph + settings.line else "word"
         )
     warp = Warp(shift(0, 0), renderer.draw_radius(rng, block, settings.curved))
@@ -47,7 +48,7 @@ def compose(renderer: Renderer, rng: Rng) -> Sign:
         return Sign(parts, box, 0)
 
     if rng.chance(_POSTERS) and not block.style.vertical:
-        heading = _block(renderer, rng, "word")
+        heading = yield from _block(renderer, rng, "word")
         scale = min(max(block.width / heading.width, 1), rng.within((1.3, 2.4)))
         y = box[1] - rng.within((0.35, 0.8)) - scale * heading.height / 2
         above = Warp(scale_and_shift(scale, scale, 0, y))
@@ -57,7 +58,9 @@ def compose(renderer: Renderer, rng: Rng) -> Sign:
     return Sign(parts, grow(box, padding * rng.within((1.2, 2)), padding), padding)
 
 
-def _block(renderer: Renderer, rng: Rng, unit: Literal["word", "line", "paragraph"]) -> Block:
+def _block(
+    renderer: Renderer, rng: Rng, unit: Literal["word", "line", "paragraph"]
+) -> Steps[Block]:
     text = renderer.writer.draw(rng, rng.below(2**30), unit)
     # Signs are seldom more than a few times as wide as they are high.
     length = len(text.string.encode()) ** 0.5 * len(text.string) ** 0.5

@@ -1,6 +1,6 @@
 """What reaches into the margins of a crop: parts of other words, and the edges of boards."""
 
-import numpy as np
+import cv2
 
 from synthgen.geometry import Box, Image, Size, Warp, bounds, corners, fill, project, shift
 from synthgen.paint.coat import coat, plain, size_of
@@ -16,7 +16,7 @@ _SPACE = 0.22
 
 
 def _in_view(warp: Warp, size: Size) -> Box:
-    return bounds(project(np.linalg.inv(warp.matrix), corners((0, 0, *size))))
+    return bounds(project(cv2.invert(warp.matrix)[1], corners((0, 0, *size))))
 
 
 def neighbours(block: Block, warp: Warp, size: Size, rng: Rng) -> list[Stencil]:
@@ -29,7 +29,7 @@ def neighbours(block: Block, warp: Warp, size: Size, rng: Rng) -> list[Stencil]:
     letters = [c for line in block.lines for w in line.words for c in w.chars if c[0].isalnum()]
     if not sides or not letters:
         return []
-    text = "".join(rng.choices(letters, k=min(len(letters) + 2, 12)))
+    text = "".join(rng.choices(letters, k=min(len(letters), 8)))
     other = typeset(text, block.fonts)
     glyphs = other.quads[2:]
     starts, ends = glyphs.min(axis=1), glyphs.max(axis=1)

@@ -15,6 +15,7 @@ from synthgen.render.job import Job
 from synthgen.render.labels import Legibility, label
 from synthgen.render.lettering import letter
 from synthgen.render.renderer import Renderer
+from synthgen.render.steps import Steps
 from synthgen.rng import Rng
 from synthgen.sample import Sample, decode
 from synthgen.text.writer import Text
@@ -28,45 +29,57 @@ _ATTEMPTS_PER_TEXT = 8
 
 class WordRenderer(Renderer):
     chunk = grounds.CHUNK
+    abreast = 32
     attempts = 120
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self._grounds = grounds.Grounds(job)
 
-    def attempt(self, index: int, attempt: int, rejections: Counter[str]) -> Sample:
+    def attempt(self, index: int, attempt: int, rejections: Counter[str]) -> Steps[Sample]:
         round_number, repeat = divmod(attempt, _ATTEMPTS_PER_TEXT)
         rng = Rng(f"{self.job.seed}/word/{index}/{round_number}")
         text = self.writer.draw(rng, index, self.recipe.words.unit)
         if repeat:
             rng = Rng(f"{rng.random()}/{repeat}")
         try:
-            return self._draw(rng, text, index, attempt)
+            return (yield from self._draw(rng, text, index, attempt))
         except Rejected as rejected:
             raise Rejected(rejected.reason, repr(text.string[:60])) from None
 
-    def _draw(self, rng: Rng, text: Text, index: int, attempt: int) -> Sample:
+    def _draw(self, rng: Rng, text: Text, index: int, attempt: int) -> Steps[Sample]:
         recipe, settings = self.recipe, self.recipe.words
-        block = self.set_text(rng, text, rng.randint(*settings.lines), settings)
+        yield
+        block = yield from self.set_text(rng, text, rng.randint(*settings.lines), settings)
+        yield
         warp, size = self._frame(rng, block, self._pose(rng, block))
         across, down = warp.stretch(block.box)
         em = math.sqrt(across * min(across, down))
         if min(em, down) < SMALLEST_EM * block.style.detail:
             raise Rejected("too small to read at this words.size, words.height or words.width")
 
+        yield
         canvas, background = self._grounds.draw(rng, index, attempt, size)
+        yield
         others = []
         if not warp.radius:
             if rng.chance(settings.neighbours):
                 others = surroundings.neighbours(block, warp, size, rng)
             elif rng.chance(settings.rule) and not block.style.vertical:
                 canvas = surroundings.board_edge(canvas, block, warp, rng, recipe.ink)
-        canvas, ink = letter(canvas, block, warp, em, rng, recipe, Finish(), others)
+        yield
+        canvas, ink = yield from letter(canvas, block, warp, em, rng, recipe, Finish(), others)
+        yield
         canvas = self.effects.apply(illuminate(canvas, rng, recipe.light), rng)
+        yield
         encoded = photograph(canvas, em / block.style.detail, rng, recipe.camera)
 
+        yield
         lines, words = label(block, warp)
-        legibility = Legibility(decode(encoded, cv2.IMREAD_GRAYSCALE), ink.face, em)
+        yield
+        grey = decode(encoded, cv2.IMREAD_GRAYSCALE)
+        yield
+        legibility = Legibility(grey, ink.face, em)
         for word in words:
             if fault := legibility.fault(word):
                 raise Rejected(fault)

@@ -49,7 +49,9 @@ def render_chunks(job: Job, indices: range, workers: int | None) -> Generator[Ch
 
 def render_chunk(renderer: Renderer, indices: range) -> Chunk:
     rejections: Counter[str] = Counter()
-    return Chunk([renderer.render(index, rejections).to_record() for index in indices], rejections)
+    return Chunk(
+        [sample.to_record() for sample in renderer.render(indices, rejections)], rejections
+    )
 
 
 def _in_pool(job: Job, spans: Iterator[range], workers: int) -> Iterator[Chunk]:

@@ -1,12 +1,13 @@
 """Lines set together as a block, with quads for its characters, words and lines."""
 
+import math
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from synthgen.geometry import Box, Points, bounds, union
+from synthgen.geometry import Box, Points, project, shift, union
 from synthgen.sample import Direction
 from synthgen.typeset.clusters import reads_right_to_left, split_clusters
 from synthgen.typeset.shaping import Glyph, Row
@@ -15,7 +16,6 @@ from synthgen.typeset.style import FontChoice, Style
 # x' = xx x + xy y + dx and y' = yx x + yy y + dy, in HarfBuzz's order: xx, yx, xy, yy, dx, dy.
 Affine = tuple[float, float, float, float, float, float]
 
-_CORNERS = np.array(((0, 1), (2, 1), (2, 3), (0, 3)))
 # Room for the soft edge of the ink, which also gives a hairline's box some area.
 _FRINGE = 0.012
 
@@ -66,16 +66,22 @@ def typeset(text: str, fonts: FontChoice) -> Block:
 
     extents = [union(list(row.boxes.values())) for row in rows]
     placements = _stack(extents, style, rtl)
-    lines, parts = [], []
-    for row, extent, (xx, yx, xy, yy, dx, dy) in zip(rows, extents, placements, strict=True):
-        line, quads = _label(row, extent, rtl, style)
+    lines: list[SetLine] = []
+    # Plain floats: NumPy is slower on so few. Each quad is x and y four times.
+    numbers: list[float] = []
+    outlines: list[float] = []
+    for row, extent, placement in zip(rows, extents, placements, strict=True):
+        line, boxes = _label(row, extent, rtl)
         lines.append(line)
-        parts.append(quads @ np.array(((xx, yx), (xy, yy))) + (dx, dy))
-    left, top, right, bottom = bounds(np.array([part[0] for part in parts]))
+        quads = _place(boxes, placement, style)
+        numbers += quads
+        outlines += quads[:8]
+    xs, ys = outlines[0::2], outlines[1::2]
+    left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
     x, y = (left + right) / 2, (top + bottom) / 2
     return Block(
         lines,
-        np.concatenate(parts) - (x, y),
+        project(shift(-x, -y), np.array(numbers).reshape(-1, 4, 2)),
         (left - x, top - y, right - x, bottom - y),
         [
             (row.glyphs, (xx, yx, xy, yy, dx - x, dy - y))
@@ -101,29 +107,38 @@ def _stack(extents: list[Box], style: Style, rtl: bool) -> list[Affine]:
     return placements
 
 
-def _label(row: Row, extent: Box, rtl: bool, style: Style) -> tuple[SetLine, Points]:
-    clusters = row.clusters
-    boxes, standing, words = [extent], [bool(row.upright)], []
+def _label(row: Row, extent: Box, rtl: bool) -> tuple[SetLine, list[tuple[Box, bool]]]:
+    """A row's texts, and their boxes in the order of `Block.quads`, each with whether it stands."""
+    clusters, upright = row.clusters, row.upright
+    boxes, words = [(extent, bool(upright))], []
     for members in _words(row):
         visible = [at for at in members if at in row.boxes]
         if visible:
-            chars = [row.boxes[at] for at in visible]
-            boxes += (union(chars), *chars)
-            if row.upright:
-                flags = [at in row.upright for at in visible]
-                standing += (any(flags), *flags)
+            boxes.append(
+                (union([row.boxes[at] for at in visible]), not upright.isdisjoint(visible))
+            )
+            boxes += [(row.boxes[at], at in upright) for at in visible]
             text = "".join([clusters[at].text for at in members])
             font = row.fonts[visible[0]].face.name
             words.append(SetWord(text, font, [clusters[at].text for at in visible]))
+    direction: Direction = "ttb" if upright else "rtl" if rtl else "ltr"
+    return SetLine("".join([cluster.text for cluster in clusters]), direction, words), boxes
 
-    y = style.outline + _FRINGE
-    x = y * (1 + style.slant**2) ** 0.5 / style.width
-    quads = (np.array(boxes) + (-x, -y, x, y))[:, _CORNERS]
-    if row.upright:
+
+def _place(boxes: list[tuple[Box, bool]], placement: Affine, style: Style) -> list[float]:
+    xx, yx, xy, yy, dx, dy = placement
+    down = style.outline + _FRINGE
+    across = down * math.hypot(1, style.slant) / style.width
+    numbers: list[float] = []
+    for (left, top, right, bottom), stands in boxes:
+        left, top = left - across, top - down
+        width, height = right + across - left, bottom + down - top
+        x, y = xx * left + xy * top + dx, yx * left + yy * top + dy
+        x1, y1, x2, y2 = xx * width, yx * width, xy * height, yy * height
+        quad = x, y, x + x1, y + y1, x + x1 + x2, y + y1 + y2, x + x2, y + y2
         # Once the row is turned, an upright glyph's top left is the row's bottom left.
-        quads[standing] = np.roll(quads[standing], 1, axis=1)
-    direction: Direction = "ttb" if row.upright else "rtl" if rtl else "ltr"
-    return SetLine("".join([cluster.text for cluster in clusters]), direction, words), quads
+        numbers += quad[6:] + quad[:6] if stands else quad
+    return numbers
 
 
 def _words(row: Row) -> list[list[int]]:

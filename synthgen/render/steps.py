@@ -1,0 +1,25 @@
+"""Drawing several samples in step.
+
+A crop is a few hundred tiny calls into large libraries, and by the time one of them comes round
+again its code has left the processor's caches. So drawing is written as a generator that yields
+between stages, and a batch of samples passes through each stage together. Samples share no state,
+so the order changes nothing in them.
+"""
+
+from collections.abc import Generator
+from typing import TypeVar
+
+T = TypeVar("T")
+Steps = Generator[None, None, T]
+
+
+def in_step(jobs: list[Steps[T]]) -> list[T]:
+    results: dict[int, T] = {}
+    while len(results) < len(jobs):
+        for number, job in enumerate(jobs):
+            if number not in results:
+                try:
+                    next(job)
+                except StopIteration as stop:
+                    results[number] = stop.value
+    return [results[number] for number in range(len(jobs))]

@@ -1,0 +1,222 @@
+"""Runs: the same bytes however they are made, and nothing lost or damaged."""
+
+import json
+import os
+import random
+import resource
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import cv2
+import lmdb
+import numpy as np
+import psutil
+import pytest
+
+import synthgen
+from synthgen.datasets.store import StoreWriter
+from synthgen.errors import SynthgenError
+from tests.pixels import corpus, draw
+
+SYNTHGEN = str(Path(sys.executable).with_name("synthgen"))
+
+
+def contents(folder):
+    with lmdb.open(str(folder), readonly=True, lock=False) as env, env.begin() as txn:
+        return dict(txn.cursor())
+
+
+def assert_whole(folder):
+    """Exactly the keys that the count promises."""
+    stored = contents(folder)
+    count = int(stored[b"num-samples"])
+    keys = {b"%s-%09d" % (k, n) for k in (b"image", b"label", b"meta") for n in range(1, count + 1)}
+    assert stored.keys() == keys | {b"num-samples", b"synthgen"}
+    return count
+
+
+def start(out, count, *options, **popen):
+    command = [SYNTHGEN, "words", out, "-n", str(count), "--workers", "2", *options]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **popen
+    )
+
+
+def wait_until_writing(process, out):
+    while process.poll() is None and not (out / "data.mdb").exists():
+        time.sleep(0.01)
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def assert_all_end(processes):
+    def running(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 30
+    while any(map(running, processes)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not any(map(running, processes))
+
+
+@pytest.fixture(scope="module")
+def reference(tmp_path_factory):
+    out = tmp_path_factory.mktemp("reference")
+    synthgen.words(out, 9000, workers=2)
+    return out
+
+
+def test_the_layout_is_the_one_that_other_trainers_read(tmp_path):
+    summary = synthgen.words(tmp_path, 10, settings={"masks": True}, seed=7)
+    stored = contents(tmp_path)
+    header, meta = json.loads(stored[b"synthgen"]), json.loads(stored[b"meta-000000010"])
+    assert (summary.count, stored[b"num-samples"], len(stored)) == (10, b"10", 42)
+    assert not any(path.is_dir() for path in tmp_path.iterdir())
+    assert (header["format"], header["kind"], header["seed"]) == (1, "words", 7)
+    assert header["assets"].keys() == {"fonts", "text", "backgrounds"}
+    assert synthgen.Recipe.model_validate(header["recipe"]).masks
+    assert meta.keys() == {"width", "height", "background", "lines", "words"}
+    assert meta["lines"][0]["text"] == stored[b"label-000000010"].decode()
+    for key in (b"image-000000010", b"mask-000000010"):
+        image = cv2.imdecode(np.frombuffer(stored[key], np.uint8), cv2.IMREAD_GRAYSCALE)
+        assert image.shape == (meta["height"], meta["width"])
+
+
+@pytest.mark.parametrize(("kind", "count"), [("words", 1100), ("scenes", 50)])
+def test_workers_and_the_stream_give_the_same_bytes(kind, count, tmp_path):
+    for workers in (1, 2, 4):
+        getattr(synthgen, kind)(tmp_path / str(workers), count, "multilingual", workers=workers)
+    assert contents(tmp_path / "1") == contents(tmp_path / "2") == contents(tmp_path / "4")
+    stored = synthgen.open_dataset(tmp_path / "1")
+    streamed = next(synthgen.stream(kind, "multilingual", start=count - 7))
+    assert streamed.to_record() == stored[count - 7].to_record()
+
+
+def test_another_seed_gives_other_samples():
+    assert not {s.encoded for s in draw(20)} & {s.encoded for s in draw(20, seed=1)}
+
+
+def test_a_larger_count_extends_and_the_map_grows(reference, tmp_path):
+    synthgen.words(tmp_path, 10)
+    assert (tmp_path / "data.mdb").stat().st_size < 200_000
+    assert synthgen.words(tmp_path, 9000).written == 8990
+    stored = contents(tmp_path)
+    assert stored == contents(reference)
+    data = sum(len(key) + len(value) for key, value in stored.items())
+    assert 2**24 < (tmp_path / "data.mdb").stat().st_size < 2.2 * data
+    assert synthgen.words(tmp_path, 9000).written == 0
+
+
+def test_each_line_is_used_once(tmp_path):
+    lines = [f"Line {number}" for number in range(100)]
+    settings = corpus(tmp_path, *lines) | {"text.once": True}
+    synthgen.words(tmp_path / "out", 100, settings=settings)
+    assert sorted(sample.label for sample in synthgen.open_dataset(tmp_path / "out")) == sorted(
+        lines
+    )
+    with pytest.raises(SynthgenError, match="only 100 usable lines"):
+        synthgen.words(tmp_path / "out", 101, settings=settings)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_run_is_whole_and_resumes_to_the_same_bytes(stop, reference, tmp_path):
+    process = start(tmp_path, 9000, start_new_session=True)
+    workers = wait_until_writing(process, tmp_path)
+    while process.poll() is None and (tmp_path / "data.mdb").stat().st_size < 1e6:
+        time.sleep(0.01)
+    time.sleep(random.Random(stop).random() / 20)
+    # A terminal sends Ctrl-C to the whole group.
+    (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
+    assert "Traceback" not in process.communicate()[1]
+    assert_all_end(workers)
+    assert process.returncode != 0
+    assert assert_whole(tmp_path) < 9000
+    synthgen.words(tmp_path, 9000)
+    assert contents(tmp_path) == contents(reference)
+
+
+def test_a_dead_worker_stops_the_run_cleanly(tmp_path):
+    process = start(tmp_path, 10**6)
+    workers = wait_until_writing(process, tmp_path)
+    max(workers, key=lambda worker: worker.memory_info().rss).kill()
+    assert process.communicate()[1].startswith("error: a worker died")
+    assert_all_end(workers)
+    assert_whole(tmp_path)
+
+
+def test_a_full_disk_keeps_what_was_committed(reference, tmp_path):
+    synthgen.words(tmp_path, 300)
+    limit = (8_000_000,) * 2
+    process = start(
+        tmp_path, 9000, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    )
+    assert process.communicate()[1].startswith(f"error: {tmp_path}: ")
+    assert 300 <= assert_whole(tmp_path) < 9000
+    synthgen.words(tmp_path, 9000)
+    assert contents(tmp_path) == contents(reference)
+
+
+def test_a_second_writer_is_refused(tmp_path):
+    synthgen.words(tmp_path, 5)
+    before = contents(tmp_path)
+    with StoreWriter(tmp_path):
+        for options in ((), ("--overwrite",)):
+            assert "another run is writing" in start(tmp_path, 20, *options).communicate()[1]
+    assert contents(tmp_path) == before
+
+
+def test_another_run_is_refused_with_the_difference(tmp_path):
+    out, settings = tmp_path / "out", corpus(tmp_path, "one", "two")
+    synthgen.words(out, 5, settings=settings)
+    before = contents(out)
+    with pytest.raises(SynthgenError, match="seed = 0, not 1"):
+        synthgen.words(out, 9, settings=settings, seed=1)
+    with pytest.raises(SynthgenError, match=r"words.curved = 0.\d+, not 1"):
+        synthgen.words(out, 9, settings=settings | {"words.curved": 1})
+    with pytest.raises(SynthgenError, match="kind = words, not scenes"):
+        synthgen.scenes(out, 9, settings=settings)
+    with pytest.raises(SynthgenError, match="already holds 5"):
+        synthgen.words(out, 3, settings=settings)
+    with pytest.raises(SynthgenError, match="other text"):
+        synthgen.words(out, 9, settings=corpus(tmp_path, "one", "three"))
+    assert contents(out) == before
+
+    (tmp_path / "moved").mkdir()
+    assert synthgen.words(out, 9, settings=corpus(tmp_path / "moved", "one", "two")).written == 4
+
+
+def test_overwrite_waits_until_the_new_inputs_are_good(tmp_path):
+    synthgen.words(tmp_path, 5)
+    before = contents(tmp_path)
+    for bad in ({"fonts": [tmp_path / "missing"]}, {"words.height": 2}):
+        with pytest.raises(SynthgenError):
+            synthgen.words(tmp_path, 3, settings=bad, overwrite=True)
+    assert contents(tmp_path) == before
+    synthgen.words(tmp_path, 3, seed=1, overwrite=True)
+    assert assert_whole(tmp_path) == 3
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_what_is_not_ours_is_never_touched(overwrite, tmp_path):
+    (tmp_path / "papers").mkdir()
+    (tmp_path / "papers/thesis.txt").write_text("years of work")
+    with lmdb.open(str(tmp_path / "foreign")) as env, env.begin(write=True) as txn:
+        txn.put(b"num-samples", b"0")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    for out in ("papers", "papers/thesis.txt", "foreign"):
+        with pytest.raises(SynthgenError, match=out):
+            synthgen.words(tmp_path / out, 3, overwrite=overwrite)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+def test_an_open_data_set_can_be_extended(tmp_path):
+    synthgen.words(tmp_path, 5)
+    opened = synthgen.open_dataset(tmp_path)
+    synthgen.words(tmp_path, 4000)
+    assert len(synthgen.open_dataset(tmp_path)) == 4000
+    assert opened[4].label == synthgen.open_dataset(tmp_path)[4].label
