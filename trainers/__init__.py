@@ -1,1 +1,1 @@
-"""Training code. Everything here needs torch."""
+"""CRNN, EAST and WordSup, with one training loop. All but the metrics need the `train` extra."""

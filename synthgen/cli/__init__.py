@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from synthgen.cli import generate, inspect
+from synthgen.cli import convert, generate, inspect, models
 from synthgen.errors import SynthgenError
 
 app = typer.Typer(
@@ -22,8 +22,17 @@ for command in (
     inspect.preview,
     inspect.fonts,
     inspect.recipe,
+    convert.check,
+    convert.export,
+    convert.merge,
+    models.train,
+    models.score,
+    models.read,
+    models.bootstrap,
+    models.onnx,
 ):
     app.command()(command)
+app.command("eval")(models.evaluate)
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from synthgen.errors import SynthgenError
 from synthgen.files import replacing
 from synthgen.geometry import Image, Mask, Points
 from synthgen.paint.coat import size_of
-from synthgen.sample import Sample
+from synthgen.sample import Sample, Word
 from synthgen.typeset.captions import Captions, draw_line
 from synthgen.typeset.catalogue import Catalogue, Face
 
@@ -55,6 +55,18 @@ def font_sheet(catalogue: Catalogue, specimens: dict[Face, tuple[str, str]]) -> 
         padded = [np.pad(strip, ((0, 0), (0, _COLUMN)))[:, :_COLUMN] for strip in strips]
         tiles.append(_on_paper(np.vstack(padded)))
     return pack(tiles)
+
+
+def draw_words(photo: Image, words: list[Word]) -> Image:
+    """`photo` with each word's box, and its text above that."""
+    picture, captions = photo.copy(), Captions()
+    _outline(picture, [word.quad for word in words], 1, _WORD)
+    for word in words:
+        tag = _on_paper(captions.draw(word.text, word.lang or "und"))
+        x, y = np.maximum(word.quad.min(axis=0) - (0, tag.shape[0]), 0).astype(int)
+        spot = picture[y : y + tag.shape[0], x : x + tag.shape[1]]
+        spot[:] = tag[: spot.shape[0], : spot.shape[1]]
+    return picture
 
 
 def save_picture(picture: Image, path: Path) -> None:

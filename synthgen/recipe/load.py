@@ -35,7 +35,7 @@ def load_recipe(
     try:
         return Recipe.model_validate(table)
     except ValidationError as error:
-        raise SynthgenError(_explain(error)) from None
+        raise SynthgenError(explain(error, Recipe())) from None
 
 
 def parse_override(assignment: str) -> tuple[str, Any]:
@@ -49,7 +49,7 @@ def parse_override(assignment: str) -> tuple[str, Any]:
     except tomllib.TOMLDecodeError:
         return key, text
     # A setting that takes text gets it as typed: 1_000 and 0x1F are characters there.
-    is_text = isinstance(_fields(key.split(".")[:-1]).get(key.split(".")[-1]), str)
+    is_text = isinstance(_fields(Recipe(), key.split(".")[:-1]).get(key.split(".")[-1]), str)
     return key, text if is_text and not isinstance(value, str) else value
 
 
@@ -91,20 +91,20 @@ def _locate(table: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
     return table, name
 
 
-def _fields(sections: list[str]) -> dict[str, Any]:
+def _fields(settings: Any, sections: list[str]) -> dict[str, Any]:
     """The settings of a section, with their defaults."""
-    settings: Any = Recipe()
     for section in sections:
         settings = dict(settings).get(section) if isinstance(settings, BaseModel) else None
     return dict(settings) if isinstance(settings, BaseModel) else {}
 
 
-def _explain(error: ValidationError) -> str:
+def explain(error: ValidationError, defaults: BaseModel) -> str:
+    """One line on the first fault, in settings whose defaults are `defaults`."""
     first = error.errors()[0]
     path = [part for part in first["loc"] if isinstance(part, str) and part != "[key]"]
     key = ".".join(path)
     if first["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(path[-1], _fields(path[:-1]), 1)
+        close = difflib.get_close_matches(path[-1], _fields(defaults, path[:-1]), 1)
         hint = (
             f"did you mean {'.'.join([*path[:-1], *close])}?" if close else "see `synthgen recipe`"
         )

@@ -63,7 +63,16 @@ def scripts_of(text: str) -> set[str]:
 
 def reads_right_to_left(text: str) -> bool:
     """By its first letter, as a text editor would show it."""
-    return bool(icu.Bidi.getBaseDirection(text) == icu.UBiDiDirection.RTL)
+    return not text.isascii() and icu.Bidi.getBaseDirection(text) == icu.UBiDiDirection.RTL
+
+
+def visual_order(text: str, rtl: bool) -> str:
+    """The same code points from left to right as they are shown. Brackets are not mirrored."""
+    if not text:
+        return text
+    bidi, units = icu.Bidi(), icu.UnicodeString(text)
+    bidi.setPara(units, int(rtl))
+    return str(bidi.writeReordered(0))
 
 
 def visual_runs(clusters: list[Cluster], rtl: bool) -> list[Run]:

@@ -1,0 +1,163 @@
+"""The commands that train, score and run models."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from synthgen.cli import options
+from synthgen.errors import SynthgenError
+
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+ModelName = Annotated[str, Argument(metavar="MODEL", help="A run folder, or crnn or east.")]
+Protocol = Annotated[str, Option(help="How boxes are matched: iou, deteval or msra.")]
+Device = Annotated[str, Option(help="auto, cpu or cuda.")]
+Lexicon = Annotated[Path | None, Option(help="Read only the words of this file, one on each line.")]
+
+
+def train(
+    method: Annotated[str, Argument(help="crnn, east or wordsup.")],
+    data: Annotated[list[str], Argument(help="Data sets, or recipes to stream live.")],
+    out: Annotated[Path, Option(metavar="RUN", help="The folder to write, or to resume.")],
+    val: Annotated[
+        list[Path] | None, Option(help="A set to validate on; each is scored apart.")
+    ] = None,
+    weight: Annotated[
+        list[float] | None, Option(help="One for each DATA.  [default: equal]")
+    ] = None,
+    preset: Annotated[str | None, Option(help="[default: small on a CPU, paper on a GPU]")] = None,
+    sets: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="model.KEY, or a setting of a streamed recipe."),
+    ] = None,
+    steps: Annotated[int | None, Option(help="Fit the schedule to this many steps.")] = None,
+    minutes: Annotated[float | None, Option(help="Or to this long.  [default: 60]")] = None,
+    init: Annotated[str | None, Option(metavar="MODEL", help="Fine-tune this model.")] = None,
+    device: Device = "auto",
+    devices: Annotated[int | None, Option(help="GPUs or processes on each machine.")] = None,
+    nodes: Annotated[int, Option(help="Machines.")] = 1,
+    workers: Annotated[int | None, Option(min=0, help="Loader processes for each device.")] = None,
+    seed: int = 0,
+) -> None:
+    """Train a recogniser or a detector."""
+    with _needing_torch():
+        from synthgen.trainers.train import train as run
+
+        tally = run(
+            method,
+            data,
+            out,
+            val=val or (),
+            weights=weight or (),
+            preset=preset,
+            settings=options.overrides(sets, {}),
+            steps=steps,
+            minutes=minutes,
+            init=init,
+            device=device,
+            devices=devices,
+            nodes=nodes,
+            workers=workers,
+            seed=seed,
+        )
+    print(f"{out}: {tally}")
+
+
+def evaluate(
+    model: ModelName,
+    data: Annotated[Path, Argument(help="A labelled data set.")],
+    protocol: Protocol = "iou",
+    lexicon: Lexicon = None,
+    reader: Annotated[
+        str | None, Option(metavar="MODEL", help="Score end to end, with this CRNN.")
+    ] = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Score a model on a data set."""
+    with _needing_torch():
+        from synthgen.trainers.evaluation import evaluate as run
+
+    _show(
+        run(model, data, protocol=protocol, lexicon=lexicon, reader=reader, device=device), as_json
+    )
+
+
+def score(
+    truth: Annotated[Path, Argument(help="A folder or zip of ICDAR gt_*.txt files.")],
+    predictions: Annotated[Path, Argument(help="A folder or zip of res_*.txt files.")],
+    protocol: Protocol = "iou",
+    end_to_end: Annotated[bool, Option("--end-to-end", help="The text has to match too.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Score a detector's result files."""
+    from synthgen.trainers.scoring import score as run
+
+    _show(run(truth, predictions, protocol, end_to_end), as_json)
+
+
+def read(
+    images: Annotated[list[Path], Argument(help="Photos or folders.")],
+    detector: Annotated[str, Option(metavar="MODEL")] = "east",
+    recogniser: Annotated[str, Option("--recogniser", "--recognizer", metavar="MODEL")] = "crnn",
+    lexicon: Lexicon = None,
+    pictures: Annotated[Path | None, Option(metavar="DIR", help="Draw the results here.")] = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Find and read the text in photos."""
+    with _needing_torch():
+        from synthgen.trainers.reader import Reader
+
+    results = Reader(detector, recogniser, lexicon=lexicon, device=device).read_files(
+        images, pictures
+    )
+    if as_json:
+        table = [
+            {"image": path, "words": [{"text": w.text, "quad": w.quad.tolist()} for w in words]}
+            for path, words in results.items()
+        ]
+        print(json.dumps(table, ensure_ascii=False))
+    else:
+        for path, words in results.items():
+            print(f"{path}: {' '.join(word.text for word in words)}")
+
+
+def bootstrap(
+    model: Annotated[str, Argument(help="A wordsup run.")],
+    data: Annotated[Path, Argument(help="A data set with word boxes, or of word crops.")],
+    out: Annotated[Path, Argument(help="The new LMDB folder.")],
+    device: Device = "auto",
+) -> None:
+    """Copy a data set, adding character boxes to its words."""
+    with _needing_torch():
+        from synthgen.trainers.wordsup.labelling import bootstrap as run
+
+    for fate, count in run(model, data, out, device).most_common():
+        print(f"{count:>10,} words {fate}")
+
+
+def onnx(model: ModelName, out: Annotated[Path, Option("-o", help="The .onnx file.")]) -> None:
+    """Export a model to ONNX, and check it in onnxruntime."""
+    with _needing_torch():
+        from synthgen.trainers.to_onnx import export_onnx
+
+    print(f"{out}: agrees with torch to {export_onnx(model, out):.1g}")
+
+
+def _show(scores: Mapping[str, float], as_json: bool) -> None:
+    lines = (f"{name:16}{round(value, 4)}" for name, value in scores.items())
+    print(json.dumps(scores) if as_json else "\n".join(lines))
+
+
+@contextmanager
+def _needing_torch() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SynthgenError(
+            f'this needs {error.name}: run pip install ".[train]" from a clone'
+        ) from error

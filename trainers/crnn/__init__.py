@@ -1,0 +1,1 @@
+"""CRNN (Shi et al. 2015): convolutions, BiLSTM and CTC."""

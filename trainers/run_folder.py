@@ -1,0 +1,81 @@
+"""The folder of one training run: its checkpoints, and how far it has come."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from synthgen.errors import SynthgenError
+
+from .model import Model, read_tensors
+
+BEST, LAST, RESUME = "best.safetensors", "last.safetensors", "resume.safetensors"
+
+
+@dataclass
+class Tally:
+    """What a run has done so far, over all of its restarts."""
+
+    steps: int = 0
+    samples: int = 0
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    """Of the training process of rank 0, without its loader workers."""
+    progress: float = 0.0
+    best: float = -1.0
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The latest, by validation set."""
+    dropped: dict[str, int] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        lines = [
+            f"{self.steps:,} steps, {self.samples:,} samples in {self.seconds / 60:.1f} minutes "
+            f"({self.samples / max(self.seconds, 1e-9):,.0f} a second)"
+        ]
+        lines += [f"{count:>10,} dropped: {reason}" for reason, count in self.dropped.items()]
+        for name, scores in self.scores.items():
+            lines.append(f"{name}: " + ", ".join(f"{k} {v:.4g}" for k, v in scores.items()))
+        return "\n".join(lines)
+
+
+class RunFolder:
+    def __init__(self, path: Path, command: dict[str, Any]) -> None:
+        """Opens a new run, or one that the same `command` started."""
+        self.path, self._command = path, command
+        self.tally = Tally()
+        self.saved_config: dict[str, Any] | None = None
+        self._tensors: dict[str, torch.Tensor] = {}
+        if (path / RESUME).exists():
+            self._tensors, about = read_tensors(path / RESUME)
+            for key, now in command.items():
+                if (before := about["command"].get(key, now)) != now:
+                    raise SynthgenError(
+                        f"{path}: was started with {key} = {before}, not {now}; choose another "
+                        "--out, with --init to carry on from this one"
+                    )
+            self.tally, self.saved_config = Tally(**about["tally"]), about["config"]
+        elif path.is_file() or any(path.glob("[!.]*")):
+            raise SynthgenError(f"{path}: holds other files; choose a new or empty folder")
+
+    def restore_weights(self, model: Model) -> None:
+        model.load_state_dict({name: self._tensors[name] for name in model.state_dict()})
+
+    def restore_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
+        for name, tensor in self._tensors.items():
+            if name.startswith("optimizer/"):
+                _, number, key = name.split("/")
+                (value,) = optimizer.param_groups[int(number)]["params"]
+                optimizer.state[value][key] = (
+                    torch.empty_like(value).copy_(tensor) if tensor.ndim else tensor
+                )
+
+    def save(self, model: Model, optimizer: torch.optim.Optimizer) -> None:
+        state = {
+            f"optimizer/{number}/{key}": tensor
+            for number, tensors in optimizer.state_dict()["state"].items()
+            for key, tensor in tensors.items()
+        }
+        self.path.mkdir(parents=True, exist_ok=True)
+        model.save(self.path / RESUME, state, command=self._command, tally=self.tally)
+        model.save(self.path / LAST)
