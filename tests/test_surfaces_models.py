@@ -35,15 +35,15 @@ def analyze(folder, **settings):
 
 def test_the_default_model_reads_real_photos(tmp_path):
     (tmp_path / "photos").mkdir()
-    for name in ("courtyard_180", "friends", "sunset_270"):
+    for name in ("courtyard_180", "friends", "sunset_180", "sunset_270"):
         [photo] = find_photos([BUNDLED / f"scenes/{name}.jpg"])
         Image.fromarray(load_photo(photo)).save(tmp_path / f"photos/{name}.png")
-    yard, dogs, quay = analyze(tmp_path)
+    yard, dogs, villa, quay = analyze(tmp_path)
 
     for surfaces, x, y, kind in [
         (quay, 0.6, 0.15, SurfaceClass.SKY),
         (quay, 0.9, 0.62, SurfaceClass.WATER),
-        (yard, 0.08, 0.28, SurfaceClass.PLANT),
+        (villa, 0.62, 0.27, SurfaceClass.PLANT),
         (dogs, 0.41, 0.3, SurfaceClass.PERSON),
     ]:
         assert (at(surfaces.classes, x, y), at(surfaces.regions, x, y)) == (kind, 0)

@@ -12,6 +12,7 @@ from synthgen.surfaces.regions import depth_steps, fit_to_photo, flat_patches, s
 COARSE_SIDE = 64
 REGION_SIDE = 320
 EDGE_ON = np.cos(np.radians(82))  # between a plane's normal and the line of sight
+ROUGHLY = np.cos(np.radians(40))  # estimated normals blur this much towards a surface's border
 
 
 def find_surfaces(
@@ -25,25 +26,25 @@ def find_surfaces(
     normals = unit(resized(geometry.normals, grid))
     safe = safe_area(chances, fine) & resampled(geometry.known, fine)
     chances = resized(chances, grid)
+    classes = chances.argmax(axis=2)
 
-    patches = flat_patches(normals, resampled(safe, grid) & ~depth_steps(depth, normals, rays))
+    smooth = ~depth_steps(depth, normals, rays)
+    patches = flat_patches(normals, classes, resampled(safe, grid) & smooth)
     lines = find_lines(image, focal)
     on_planes = np.sum([np.zeros(depth.shape), *patches], axis=0) > 0
-    ground = chances[on_planes].argmax(axis=1) == SurfaceClass.GROUND
-    up = find_up(normals[on_planes], ground, lines)
+    up = find_up(normals[on_planes], classes[on_planes] == SurfaceClass.GROUND, lines)
 
-    planes = []
+    planes, limits = [], []
     for patch in patches:
-        normal = unit(np.median(normals[patch], axis=0))
-        if not geometry.exact:
-            normal = refine_normal(normal, up, lines.on(patch))
+        seen = unit(np.median(normals[patch], axis=0))
+        normal = seen if geometry.exact else refine_normal(seen, up, lines.on(patch))
         distance = np.median(-(rays[patch] @ normal) * depth[patch])
         planes.append(Plane(_vector(normal), float(distance), _kind(chances[patch])))
+        could_be_on_it = smooth & (normals @ seen > ROUGHLY) & (-unit(rays) @ normal > EDGE_ON)
+        limits.append(safe & resampled(could_be_on_it, fine))
 
-    sight = unit(view_rays(fine, size_of(image), focal))
-    faced = [-sight @ np.array(plane.normal, np.float32) > EDGE_ON for plane in planes]
-    fitted = fit_to_photo(patches, [safe & area for area in faced], image, fine)
-    pieces = [(index, piece) for index, piece in fitted if planes[index].distance > 0]
+    fitted = fit_to_photo(patches, limits, image, fine)
+    pieces = [(index, piece) for index, piece in fitted if _takes_text(planes[index], up)]
     pieces = sorted(pieces, key=lambda pair: -pair[1].sum())[:255]
     regions = np.zeros(fine[::-1], np.uint8)
     for number, (_, piece) in enumerate(pieces, 1):
@@ -58,6 +59,11 @@ def find_surfaces(
         regions=regions,
         planes=tuple(planes[index] for index, _ in pieces),
     )
+
+
+def _takes_text(plane: Plane, up: Floats) -> bool:
+    """Ceilings are often classed as walls, but they face down."""
+    return plane.distance > 0 and float(np.dot(plane.normal, up)) > -0.5
 
 
 def _kind(chances: Floats) -> SurfaceClass:

@@ -12,13 +12,14 @@ from synthgen.surfaces.camera import resampled, resized, slopes, unit
 
 Mask = NDArray[np.bool_]
 
-RISK = 0.2  # the highest chance of a forbidden class that text may sit on
+RISK = 0.15  # the highest chance of a forbidden class that text may sit on
 MARGIN = 3  # pixels of the region map kept clear around such places
-FLATNESS = np.cos(np.radians(16))  # between a cell's normal and its plane's
-DEPTH_STEP = 2.0  # the unexplained slope of log depth, per radian, that ends a surface
-STRONG_EDGE = 22  # a step in CIELAB, after blurring away bricks and boards
+FLATNESS = np.cos(np.radians(18))  # between a cell's normal and its plane's
+DEPTH_STEP = 4.5  # the unexplained slope of log depth, per radian, that ends a surface
+STRONG_EDGE = 18  # a step in CIELAB, after blurring away bricks and boards
 SMALLEST = 0.004  # of the photo's area
 NARROWEST = 9  # pixels of the region map
+REACH = 12  # pixels of the region map that a patch may spread to meet an edge
 MOST_SEEDS = 60
 
 
@@ -37,8 +38,8 @@ def depth_steps(depth: Floats, normals: Floats, rays: Floats) -> Mask:
     return np.asarray(surprise > DEPTH_STEP + np.linalg.norm(expected, axis=2))
 
 
-def flat_patches(normals: Floats, usable: Mask) -> list[Mask]:
-    """Grows connected patches of one direction, from the middle of the widest flat area left."""
+def flat_patches(normals: Floats, classes: NDArray[Any], usable: Mask) -> list[Mask]:
+    """Grows connected patches of one direction and class, each from the widest flat area left."""
     # The mean of unit vectors is shorter the more they differ.
     smoothed = cv2.blur(normals, (5, 5))
     seedable = np.linalg.norm(smoothed, axis=2) > 0.99
@@ -49,8 +50,9 @@ def flat_patches(normals: Floats, usable: Mask) -> list[Mask]:
         if room[seed] < 2:
             break
         direction, patch = unit(smoothed[seed]), np.zeros_like(free)
+        kin = free & (classes == classes[seed])
         for _ in range(3):
-            alike = _shrunk(free & (normals @ direction > FLATNESS), 1)  # parts narrow bridges
+            alike = _shrunk(kin & (normals @ direction > FLATNESS), 1)  # parts narrow bridges
             if not alike[seed]:
                 break
             labels = cv2.connectedComponents(alike.view(np.uint8), connectivity=4)[1]
@@ -70,8 +72,10 @@ def fit_to_photo(
 
     Yields each piece with the index of its patch. Pieces and `limits` have the given size.
     """
+    if not patches:
+        return
     small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    owners = _flood([resampled(patch, size) for patch in patches], small)
+    owners = _flood([resampled(patch, size) for patch in patches], np.any(limits, axis=0), small)
     edges = _strong_edges(small)
     for index, limit in enumerate(limits):
         whole = _shrunk(owners == index + 1, 1) & limit
@@ -85,14 +89,14 @@ def fit_to_photo(
             yield index, next(_components(piece | marks))
 
 
-def _flood(patches: list[Mask], image: NDArray[Any]) -> NDArray[np.int32]:
+def _flood(patches: list[Mask], allowed: Mask, image: NDArray[Any]) -> NDArray[np.int32]:
     """Which patch, from 1, reaches each pixel first without crossing an edge."""
     markers = np.zeros(image.shape[:2], np.int32)
     taken = np.zeros(image.shape[:2], bool)
     for number, patch in enumerate(patches, 1):
         markers[_shrunk(patch, 3)] = number
         taken |= patch
-    markers[~_grown(taken, 3)] = len(patches) + 1
+    markers[~_grown(taken, REACH) | _shrunk(~allowed, 3)] = len(patches) + 1
     # The watershed spends the outermost pixels on a border.
     padded = np.pad(image, ((1, 1), (1, 1), (0, 0)), mode="edge")
     return np.asarray(cv2.watershed(padded, np.pad(markers, 1)), np.int32)[1:-1, 1:-1]

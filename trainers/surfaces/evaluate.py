@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import typer
 from numpy.typing import NDArray
@@ -70,7 +71,9 @@ def _room_figures(
     ratio = geometry.depth * np.median(depth) / np.median(geometry.depth) / depth
     figures = {
         "normal error, degrees": _degrees(geometry.normals, normals),
-        "normal error of the average map": _degrees(average, normals),
+        "normal error, smoothed truth": _degrees(geometry.normals, _smoothed(normals)),
+        "the average map's error": _degrees(average, normals),
+        "the average map's error, smoothed truth": _degrees(_smoothed(average), _smoothed(normals)),
         "depth AbsRel, median-scaled": np.abs(ratio - 1),
     }
     for name, exact in (("plane error", False), ("plane error without lines", True)):
@@ -94,6 +97,10 @@ def _region_figures(surfaces: Surfaces, forbidden: NDArray[np.bool_]) -> Figures
         "share of the photo that is forbidden": forbidden,
         "share of the regions that is forbidden": forbidden[regions],
     }
+
+
+def _smoothed(normals: Floats) -> Floats:
+    return unit(cv2.GaussianBlur(normals, (0, 0), 0.5))
 
 
 def _degrees(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:

@@ -32,7 +32,7 @@ STREET_SHARE = 0.12  # of the geometry head's batches
 Item = dict[str, Tensor]
 
 
-def train(root: Path, out: Path, geometry_steps: int = 4000, class_steps: int = 1500) -> None:
+def train(root: Path, out: Path, geometry_steps: int = 3200, class_steps: int = 1000) -> None:
     """Trains on the sets in ROOT, less the held-out photos, and writes the heads to OUT."""
     torch.manual_seed(0)
     rng = Rng("surface heads")
