@@ -1,5 +1,6 @@
 import io
 import shutil
+import tomllib
 
 import numpy as np
 import PIL.Image
@@ -68,6 +69,7 @@ def test_the_page_has_labels_charts_the_recipe_and_a_real_set(show, drawn, tmp_p
     text = page.inner_text("main")
     for part in ("Length", "Height", "Characters", "Fonts", "seed 0", "masks = true", "gone.jpg"):
         assert part in text
+    assert tomllib.loads(page.text_content("pre")) == synthgen.open_dataset(drawn).header["recipe"]
     assert "京" in page.locator("section.wide", has_text="Only in the real set").inner_text()
     bars = page.locator("section.columns", has_text="Length").locator("i:first-child")
     counts = bars.evaluate_all("bars => bars.map(bar => parseInt(bar.title))")

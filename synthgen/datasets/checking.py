@@ -22,7 +22,7 @@ _UNSEEN = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}]+")
 _GARBLED = regex.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\ufffd\ufeff]")
 _LONGEST_LABEL = 25
 _ROUNDING = 0.5  # pixels
-_OVERHANG = 0.05  # of the picture's side: people draw boxes a little over its edge
+_OVERHANG = 0.25  # of the picture's side: people draw boxes a little over its edge
 _QUADS_AT_ONCE = 5000
 
 

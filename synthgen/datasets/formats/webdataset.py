@@ -7,6 +7,9 @@ from itertools import chain
 from synthgen.datasets.formats.output import Item, Output
 
 SHARD_BYTES = 1 << 28
+# A header has the name up to byte 100, the size from 124 to 136 and a checksum from 148 to 156.
+_BLANK = tarfile.TarInfo().tobuf(tarfile.USTAR_FORMAT)
+_SUM_OF_THE_REST = sum(_BLANK[136:148] + b" " * 8 + _BLANK[156:])
 
 
 def write(items: Iterable[Item], out: Output) -> None:
@@ -27,7 +30,8 @@ def write(items: Iterable[Item], out: Output) -> None:
 
 
 def _member(name: str, content: bytes) -> bytes:
-    """Not by TarFile, which keeps every member in memory."""
-    info = tarfile.TarInfo(name)
-    info.size = len(content)
-    return info.tobuf(tarfile.USTAR_FORMAT) + content + bytes(-info.size % tarfile.BLOCKSIZE)
+    """Not by TarFile, which keeps every member in memory and takes most of an export's time."""
+    start = name.encode().ljust(100, b"\0") + _BLANK[100:124] + b"%011o\0" % len(content)
+    checksum = b"%06o\0 " % (sum(start) + _SUM_OF_THE_REST)
+    padding = bytes(-len(content) % tarfile.BLOCKSIZE)
+    return b"".join((start, _BLANK[136:148], checksum, _BLANK[156:], content, padding))

@@ -1,5 +1,6 @@
 """Puts the page together."""
 
+import re
 from html import escape
 from pathlib import Path
 from string import Template
@@ -65,4 +66,6 @@ def _recipe(data: Dataset) -> str:
     if not (recipe := data.header.get("recipe")):
         return "None: this set did not come straight from a synthgen run."
     made = f"# synthgen {data.header.get('version')}, seed {data.header.get('seed')}"
-    return f"{made}\n\n{tomli_w.dumps(recipe)}"
+    # tomli_w gives each item of a list its own line.
+    settings = re.sub(r"\n +|,\n *(?=])", "", tomli_w.dumps(recipe).replace(",\n    ", ", "))
+    return f"{made}\n\n{settings}"
