@@ -48,8 +48,8 @@ def evaluate(root: Path, heads: Path = HEADS) -> None:
             values[f"{example.source}: {name}"].append(value.ravel())
     print(f"{'':58}photos    mean  median")
     for name, parts in values.items():
-        pooled = np.concatenate(parts).astype(float)
-        print(f"{name:58}{len(parts):6}{pooled.mean():8.4f}{np.median(pooled):8.3f}")
+        if (pooled := np.concatenate(parts).astype(float)).size:
+            print(f"{name:58}{len(parts):6}{pooled.mean():8.4f}{np.median(pooled):8.3f}")
 
 
 def _class_figures(example: Example, chances: Floats) -> Figures:
