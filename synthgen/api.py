@@ -6,28 +6,36 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from synthgen.datasets.sheet import contact_sheet, font_sheet, save_picture, spread
-from synthgen.datasets.store import Store
+from synthgen.datasets.checking import check
+from synthgen.datasets.exporting import export
+from synthgen.datasets.merging import merge
+from synthgen.datasets.reading import Dataset, open_data
+from synthgen.datasets.report.page import write_report
+from synthgen.datasets.sheet import contact_sheet, font_sheet, readable_samples, save_picture
 from synthgen.errors import SynthgenError
 from synthgen.photos import find_photos
 from synthgen.recipe.load import load_recipe
 from synthgen.recipe.model import Recipe
 from synthgen.render import RENDERERS
-from synthgen.render.job import prepare
-from synthgen.run.generate import Summary, generate
+from synthgen.run.generate import Summary, generate, generate_on_cluster
+from synthgen.run.preparation import prepare
 from synthgen.sample import Kind, Sample
 from synthgen.surfaces.analyze import analyze_photos
 from synthgen.typeset.catalogue import Catalogue
 from synthgen.typeset.listing import FontListing
 
 __all__ = [
+    "Dataset",
     "Recipe",
     "Sample",
     "Summary",
     "SynthgenError",
     "analyze",
+    "check",
+    "export",
     "list_fonts",
     "load_recipe",
+    "merge",
     "open_dataset",
     "preview",
     "scenes",
@@ -39,35 +47,40 @@ RecipeSource = str | Path | Recipe
 Overrides = Mapping[str, Any] | None
 
 
-def words(
-    out: str | Path,
-    n: int,
-    recipe: RecipeSource = "default",
-    settings: Overrides = None,
-    *,
-    seed: int = 0,
-    workers: int | None = None,
-    overwrite: bool = False,
-) -> Summary:
-    """Writes `n` word crops to the LMDB folder `out`, or finishes an earlier run there.
+class _Maker:
+    """`words` and `scenes`."""
 
-    `settings` are dotted overrides of the recipe, such as `{"text.lang": "en,zh"}`.
-    """
-    return generate("words", Path(out), n, load_recipe(recipe, settings), seed, workers, overwrite)
+    def __init__(self, kind: Kind) -> None:
+        self._kind = kind
+
+    def __call__(
+        self,
+        out: str | Path,
+        n: int,
+        recipe: RecipeSource = "default",
+        settings: Overrides = None,
+        *,
+        seed: int = 0,
+        workers: int | None = None,
+        overwrite: bool = False,
+        shard: tuple[int, int] | None = None,
+        ray: str | None = None,
+    ) -> Summary:
+        """Writes `n` samples to the LMDB folder `out`, or finishes an earlier run there.
+
+        `settings` are dotted overrides of the recipe, such as `{"text.lang": "en,zh"}`. `shard` is
+        (I, N), to write only that part, and `ray` the address of a cluster that writes them all.
+        """
+        resolved = load_recipe(recipe, settings)
+        if not ray:
+            return generate(self._kind, Path(out), n, resolved, seed, workers, overwrite, shard)
+        if shard or workers:
+            raise SynthgenError("--ray shares the work out itself: leave out --shard and --workers")
+        return generate_on_cluster(self._kind, Path(out), n, resolved, seed, overwrite, ray)
 
 
-def scenes(
-    out: str | Path,
-    n: int,
-    recipe: RecipeSource = "default",
-    settings: Overrides = None,
-    *,
-    seed: int = 0,
-    workers: int | None = None,
-    overwrite: bool = False,
-) -> Summary:
-    """As `words`, for whole scenes. New photos are analysed first."""
-    return generate("scenes", Path(out), n, load_recipe(recipe, settings), seed, workers, overwrite)
+words = _Maker("words")
+scenes = _Maker("scenes")
 
 
 def stream(
@@ -88,9 +101,9 @@ def stream(
     return RENDERERS[kind](job).render(range(start, job.limit or sys.maxsize), Counter())
 
 
-def open_dataset(folder: str | Path) -> Store:
-    """A stored data set, as a sequence of samples. Its `header` says how it was made."""
-    return Store(Path(folder))
+def open_dataset(path: str | Path) -> Dataset:
+    """Any supported data set, ours or foreign, as a sequence of samples."""
+    return open_data(Path(path))
 
 
 def analyze(
@@ -107,15 +120,26 @@ def analyze(
     )
 
 
-def preview(data: str | Path, out: str | Path, n: int | None = None, boxes: bool = True) -> None:
-    """Draws `n` samples from all through `data`, with their labels, as a PNG or JPEG."""
-    store = open_dataset(data)
-    if not store:
-        raise SynthgenError(f"{data}: holds no samples")
+def preview(
+    data: str | Path,
+    out: str | Path,
+    n: int | None = None,
+    *,
+    boxes: bool = True,
+    real: str | Path | None = None,
+) -> None:
+    """Shows `n` samples from all through `data`: a .png or .jpg sheet, or an .html report."""
+    if Path(out).suffix.lower() in (".html", ".htm"):
+        return write_report(data, out, real, n)
+    if real:
+        raise SynthgenError("--real goes with an .html report")
     if n is not None and not 1 <= n <= 1000:
         raise SynthgenError(f"-n {n}: should be from 1 to 1000")
-    is_scenes = store.header["kind"] == "scenes"
-    samples = [store[index] for index in spread(len(store), n or (9 if is_scenes else 100))]
+    dataset = open_dataset(data)
+    is_scenes = dataset.kind == "scenes"
+    samples = list(readable_samples(dataset, n or (9 if is_scenes else 100)))
+    if not samples:
+        raise SynthgenError(f"{data}: holds no samples")
     save_picture(contact_sheet(samples, is_scenes, boxes), Path(out))
 
 

@@ -60,7 +60,7 @@ class Record(NamedTuple):
 
 @dataclass(slots=True)
 class Sample:
-    encoded: bytes
+    encoded: bytes = field(repr=False)
     """The picture as JPEG or PNG."""
     label: str
     width: int
@@ -74,6 +74,10 @@ class Sample:
     def image(self) -> Image:
         """The picture, decoded: height x width x RGB."""
         return cv2.cvtColor(decode(self.encoded, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows."""
+        return cv2.imencode(".png", decode(self.encoded, cv2.IMREAD_COLOR))[1].tobytes()
 
     def to_record(self) -> Record:
         meta = {

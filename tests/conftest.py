@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+# Test processes run side by side, and torch's threads would only fight over the cores.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

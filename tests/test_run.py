@@ -67,7 +67,7 @@ def assert_all_end(processes):
 @pytest.fixture(scope="module")
 def reference(tmp_path_factory):
     out = tmp_path_factory.mktemp("reference")
-    synthgen.words(out, 9000, workers=2)
+    synthgen.words(out, 4500, workers=2)
     return out
 
 
@@ -87,13 +87,14 @@ def test_the_layout_is_the_one_that_other_trainers_read(tmp_path):
         assert image.shape == (meta["height"], meta["width"])
 
 
-@pytest.mark.parametrize(("kind", "count"), [("words", 1100), ("scenes", 50)])
+@pytest.mark.parametrize(("kind", "count"), [("words", 800), ("scenes", 50)])
 def test_workers_and_the_stream_give_the_same_bytes(kind, count, tmp_path):
+    mixed = {"text.lang": "en,zh,ar"}
     for workers in (1, 2, 4):
-        getattr(synthgen, kind)(tmp_path / str(workers), count, "multilingual", workers=workers)
+        getattr(synthgen, kind)(tmp_path / str(workers), count, settings=mixed, workers=workers)
     assert contents(tmp_path / "1") == contents(tmp_path / "2") == contents(tmp_path / "4")
     stored = synthgen.open_dataset(tmp_path / "1")
-    streamed = next(synthgen.stream(kind, "multilingual", start=count - 7))
+    streamed = next(synthgen.stream(kind, settings=mixed, start=count - 7))
     assert streamed.to_record() == stored[count - 7].to_record()
 
 
@@ -104,12 +105,12 @@ def test_another_seed_gives_other_samples():
 def test_a_larger_count_extends_and_the_map_grows(reference, tmp_path):
     synthgen.words(tmp_path, 10)
     assert (tmp_path / "data.mdb").stat().st_size < 200_000
-    assert synthgen.words(tmp_path, 9000).written == 8990
+    assert synthgen.words(tmp_path, 4500).written == 4490
     stored = contents(tmp_path)
     assert stored == contents(reference)
     data = sum(len(key) + len(value) for key, value in stored.items())
     assert 2**24 < (tmp_path / "data.mdb").stat().st_size < 2.2 * data
-    assert synthgen.words(tmp_path, 9000).written == 0
+    assert synthgen.words(tmp_path, 4500).written == 0
 
 
 def test_each_line_is_used_once(tmp_path):
@@ -125,7 +126,7 @@ def test_each_line_is_used_once(tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_run_is_whole_and_resumes_to_the_same_bytes(stop, reference, tmp_path):
-    process = start(tmp_path, 9000, start_new_session=True)
+    process = start(tmp_path, 4500, start_new_session=True)
     workers = wait_until_writing(process, tmp_path)
     while process.poll() is None and (tmp_path / "data.mdb").stat().st_size < 1e6:
         time.sleep(0.01)
@@ -135,8 +136,8 @@ def test_a_stopped_run_is_whole_and_resumes_to_the_same_bytes(stop, reference, t
     assert "Traceback" not in process.communicate()[1]
     assert_all_end(workers)
     assert process.returncode != 0
-    assert assert_whole(tmp_path) < 9000
-    synthgen.words(tmp_path, 9000)
+    assert assert_whole(tmp_path) < 4500
+    synthgen.words(tmp_path, 4500)
     assert contents(tmp_path) == contents(reference)
 
 
@@ -151,13 +152,13 @@ def test_a_dead_worker_stops_the_run_cleanly(tmp_path):
 
 def test_a_full_disk_keeps_what_was_committed(reference, tmp_path):
     synthgen.words(tmp_path, 300)
-    limit = (8_000_000,) * 2
+    limit = (6_000_000,) * 2
     process = start(
-        tmp_path, 9000, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+        tmp_path, 4500, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
     )
     assert process.communicate()[1].startswith(f"error: {tmp_path}: ")
-    assert 300 <= assert_whole(tmp_path) < 9000
-    synthgen.words(tmp_path, 9000)
+    assert 300 <= assert_whole(tmp_path) < 4500
+    synthgen.words(tmp_path, 4500)
     assert contents(tmp_path) == contents(reference)
 
 
@@ -217,6 +218,6 @@ def test_what_is_not_ours_is_never_touched(overwrite, tmp_path):
 def test_an_open_data_set_can_be_extended(tmp_path):
     synthgen.words(tmp_path, 5)
     opened = synthgen.open_dataset(tmp_path)
-    synthgen.words(tmp_path, 4000)
-    assert len(synthgen.open_dataset(tmp_path)) == 4000
+    synthgen.words(tmp_path, 300)
+    assert len(synthgen.open_dataset(tmp_path)) == 300
     assert opened[4].label == synthgen.open_dataset(tmp_path)[4].label

@@ -1,12 +1,10 @@
 """`synthgen eval`."""
 
-import logging
 from collections.abc import Iterator
 from pathlib import Path
 
 from synthgen.datasets.reading import Dataset, open_data
-from synthgen.datasets.sheet import spread
-from synthgen.errors import SynthgenError
+from synthgen.datasets.sheet import readable_samples
 from synthgen.progress import progress
 from synthgen.sample import Sample
 from synthgen.surfaces.hub import choose_device
@@ -17,15 +15,6 @@ from .east.model import East
 from .model import Scores
 from .reader import Reader, read_lexicon
 from .registry import load_model
-
-
-def readable_samples(data: Dataset, most: int | None = None) -> Iterator[Sample]:
-    """All of `data`, or `most` from all through it. Broken ones are named and skipped."""
-    for index in spread(len(data), most) if most else range(len(data)):
-        try:
-            yield data[index]
-        except SynthgenError as error:
-            logging.getLogger("synthgen").warning("skipped %s", error)
 
 
 def evaluate(

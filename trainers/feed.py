@@ -11,8 +11,9 @@ from synthgen.datasets.reading import Dataset, open_data
 from synthgen.errors import Rejected, SynthgenError
 from synthgen.recipe.load import BUNDLED, load_recipe
 from synthgen.render import RENDERERS
-from synthgen.render.job import Job, prepare
+from synthgen.render.job import Job
 from synthgen.rng import Rng
+from synthgen.run.preparation import prepare
 from synthgen.sample import Kind, Sample
 from synthgen.text.chance import shuffled
 

@@ -13,7 +13,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 from synthgen.recipe.load import load_recipe
 from synthgen.recipe.model import Recipe
 from synthgen.render import RENDERERS
-from synthgen.render.job import prepare
+from synthgen.run.preparation import prepare
 from synthgen.sample import Kind, Sample
 
 

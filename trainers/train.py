@@ -13,11 +13,11 @@ import torch
 from pydantic import ValidationError
 
 from synthgen.datasets.reading import open_data
+from synthgen.datasets.sheet import readable_samples
 from synthgen.errors import SynthgenError
 from synthgen.progress import progress
 from synthgen.recipe.load import explain
 
-from .evaluation import readable_samples
 from .feed import Feed
 from .loop import Loop, Schedule
 from .model import Config, Model
@@ -45,10 +45,11 @@ def train(
     nodes: int = 1,
     workers: int | None = None,
     seed: int = 0,
-) -> Tally:
+) -> Tally | None:
     """Trains `method` on data sets or recipes into the folder `out`, or resumes the run there.
 
     Keys of `settings` that start with `model.` change the preset; the rest change the recipes.
+    With several processes, only the first returns the tally.
     """
     for name, value in {
         "steps": steps,
@@ -119,7 +120,7 @@ def train(
             shown = round(1000 * share)
 
         trainer.fit(Loop(model.train(), feed, validation, run, schedule, seed, workers, show))
-    return run.tally
+    return run.tally if trainer.is_global_zero else None
 
 
 def _on_gpu(device: str, devices: int | None) -> bool:

@@ -24,11 +24,25 @@ def words(
     seed: options.Seed = 0,
     workers: options.Workers = None,
     overwrite: options.Overwrite = False,
+    shard: options.Shard = None,
+    ray: options.Ray = None,
 ) -> None:
     """Make word crops for training a recogniser."""
     flags = options.asset_flags(lang, fonts, corpus, encoding, backgrounds, masks)
     settings = options.overrides(sets, flags)
-    print(synthgen.words(out, n, recipe, settings, seed=seed, workers=workers, overwrite=overwrite))
+    print(
+        synthgen.words(
+            out,
+            n,
+            recipe,
+            settings,
+            seed=seed,
+            workers=workers,
+            overwrite=overwrite,
+            shard=options.part(shard),
+            ray=ray,
+        )
+    )
 
 
 def scenes(
@@ -46,6 +60,8 @@ def scenes(
     seed: options.Seed = 0,
     workers: options.Workers = None,
     overwrite: options.Overwrite = False,
+    shard: options.Shard = None,
+    ray: options.Ray = None,
     device: options.Device = None,
     depth_model: options.DepthModel = None,
     segmenter: options.Segmenter = None,
@@ -60,7 +76,17 @@ def scenes(
     flags |= options.surface_flags(device, depth_model, segmenter, depth_maps, class_masks)
     settings = options.overrides(sets, flags | {"scenes.size": sides})
     print(
-        synthgen.scenes(out, n, recipe, settings, seed=seed, workers=workers, overwrite=overwrite)
+        synthgen.scenes(
+            out,
+            n,
+            recipe,
+            settings,
+            seed=seed,
+            workers=workers,
+            overwrite=overwrite,
+            shard=options.part(shard),
+            ray=ray,
+        )
     )
 
 

@@ -11,14 +11,15 @@ from synthgen.cli import options
 
 def preview(
     data: Annotated[Path, Argument(help="A data set.")],
-    out: Annotated[Path, Option("-o", help="A .png or .jpg file.")],
+    out: Annotated[Path, Option("-o", help="A .png or .jpg sheet, or an .html report.")],
     n: Annotated[
         int | None, Option("-n", help="Samples.  [default: 100 crops or 9 scenes]")
     ] = None,
     boxes: Annotated[bool, Option(help="Words in green, ignored words in red.")] = True,
+    real: Annotated[Path | None, Option(help="A set to show beside it in the report.")] = None,
 ) -> None:
     """Draw samples with their boxes and labels."""
-    synthgen.preview(data, out, n, boxes)
+    synthgen.preview(data, out, n, boxes=boxes, real=real)
     print(out)
 
 

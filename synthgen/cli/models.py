@@ -63,7 +63,8 @@ def train(
             workers=workers,
             seed=seed,
         )
-    print(f"{out}: {tally}")
+    if tally:
+        print(f"{out}: {tally}")
 
 
 def evaluate(

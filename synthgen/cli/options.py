@@ -1,9 +1,12 @@
 """Options that several commands share, and how they become settings of a recipe."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from synthgen.errors import SynthgenError
 
 Out = Annotated[Path, Argument(help="The LMDB folder to write, resume or extend.")]
 Count = Annotated[int, Option("-n", help="How many samples OUT should hold.")]
@@ -21,6 +24,8 @@ Masks = Annotated[bool, Option("--masks", help="Store a mask of the text's pixel
 Seed = Annotated[int, Option(help="The same seed gives the same samples.")]
 Workers = Annotated[int | None, Option(help="Processes to draw with.  [default: all cores]")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the data set in OUT.")]
+Shard = Annotated[str | None, Option(metavar="I/N", help="Write only part I of N, from 0.")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Write shards on this Ray cluster.")]
 Device = Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N.")]
 DepthModel = Annotated[str | None, Option(metavar="ID|DIR", help="A transformers depth model.")]
 Segmenter = Annotated[str | None, Option(metavar="ID|DIR", help="A transformers segmenter.")]
@@ -38,6 +43,14 @@ def overrides(sets: list[str] | None, flags: dict[str, Any]) -> dict[str, Any]:
 
     given = {key: value for key, value in flags.items() if value}
     return given | dict(map(parse_override, sets or ()))
+
+
+def part(shard: Shard) -> tuple[int, int] | None:
+    if shard is None:
+        return None
+    if match := re.fullmatch(r"(\d{1,9})/(\d{1,9})", shard):
+        return int(match[1]), int(match[2])
+    raise SynthgenError(f"--shard {shard}: should be I/N, such as 0/8")
 
 
 def asset_flags(

@@ -1,12 +1,14 @@
 """Contact sheets: samples with their boxes and labels, and specimens of fonts."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 import PIL.Image
 
+from synthgen.datasets.dataset import Dataset
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
 from synthgen.geometry import Image, Mask, Points
@@ -24,6 +26,15 @@ _WORD, _CHAR, _IGNORED = (0, 230, 60), (255, 210, 0), (255, 40, 40)
 def spread(total: int, count: int) -> list[int]:
     """Up to `count` indices, evenly from first to last."""
     return np.linspace(0, total - 1, min(count, total)).round().astype(int).tolist()  # type: ignore[no-any-return]
+
+
+def readable_samples(data: Dataset, most: int | None = None) -> Iterator[Sample]:
+    """All of `data`, or `most` from all through it. Broken ones are named and skipped."""
+    for index in spread(len(data), most) if most else range(len(data)):
+        try:
+            yield data[index]
+        except SynthgenError as error:
+            logging.getLogger("synthgen").warning("skipped %s", error)
 
 
 def contact_sheet(samples: Sequence[Sample], scenes: bool, boxes: bool = True) -> Image:

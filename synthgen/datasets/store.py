@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, ClassVar, Self
 from weakref import WeakValueDictionary
@@ -89,9 +89,11 @@ class Store(Sequence[Sample]):
 class StoreWriter:
     """The one writer of a folder. Whenever it stops, the folder is a whole data set."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, patience: float = 0) -> None:
+        """Waits up to `patience` seconds for another writer to end."""
         self._folder, self.count = folder, 0
-        self._lock = filelock.FileLock(folder / _LOCK_FILE, blocking=False)
+        self._lock = filelock.FileLock(folder / _LOCK_FILE, timeout=patience)
+        self._was_there = folder.exists()
         self._file: _File | None = None
 
     def __enter__(self) -> Self:
@@ -106,6 +108,10 @@ class StoreWriter:
     def __exit__(self, *_: object) -> None:
         self._file = None
         self._lock.release()
+        if not self._was_there and not (self._folder / DATA_FILE).exists():
+            with suppress(OSError):
+                (self._folder / _LOCK_FILE).unlink(missing_ok=True)
+                self._folder.rmdir()
 
     def create(self, header: dict[str, Any]) -> None:
         """Starts an empty data set, in one step, in place of any that was there."""

@@ -59,13 +59,13 @@ class SceneSettings(Settings):
         Annotated[int, Field(ge=64, le=MAX_SIDE)], Annotated[int, Field(ge=64, le=MAX_SIDE)]
     ] = (600, 450)
     """Width and height in pixels."""
-    zoom: Annotated[Span, within(1, 8)] = (1, 1.7)
+    zoom: Annotated[Span, within(1, 8)] = (1, 2.2)
     """How far the view closes in on the photo."""
     roll: Annotated[float, Field(ge=0, le=45)] = 6
     """Most degrees that the view is turned."""
     recolour: Annotated[float, Field(ge=0, le=1)] = 0.5
     """How much the photo's colours vary."""
-    texts: Annotated[IntSpan, within(1, 200)] = (6, 14)
+    texts: Annotated[IntSpan, within(1, 200)] = (7, 16)
     """Pieces of text to place, room permitting."""
     text_size: Annotated[Span, within(0.005, 1)] = (0.035, 0.14)
     """The em at the view's median distance, as a share of the picture's shorter side."""

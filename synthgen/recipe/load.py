@@ -65,20 +65,23 @@ def _read(source: str | Path) -> dict[str, Any]:
         raise SynthgenError(f"{path}: not UTF-8 text") from None
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise SynthgenError(f"{path}: {error}") from None
+    return _anchored(table, path.parent)
 
-    def beside(value: Any) -> Any:
+
+def with_absolute_paths(recipe: Recipe) -> Recipe:
+    return Recipe.model_validate(_anchored(recipe.model_dump(mode="json"), Path.cwd()))
+
+
+def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def inside(value: Any) -> Any:
         if isinstance(value, list):
-            return [beside(item) for item in value]
-        return (
-            str(path.parent / Path(value).expanduser())
-            if value and isinstance(value, str)
-            else value
-        )
+            return [inside(item) for item in value]
+        return str(folder / Path(value).expanduser()) if value and isinstance(value, str) else value
 
     for key in PATH_SETTINGS:
         section, name = _locate(table, key)
         if name in section:
-            section[name] = beside(section[name])
+            section[name] = inside(section[name])
     return table
 
 

@@ -14,8 +14,9 @@ from synthgen.render.view import View
 from synthgen.rng import Rng
 
 # Spots tried at once, from the size asked for down to a third of it.
-_SHRINK = np.geomspace(1, 0.33, 48)
+_SHRINK = np.geomspace(1, 0.33, 64)
 _PROBES = np.array([(x, y) for x in np.linspace(0, 1, 7) for y in np.linspace(0, 1, 3)])
+_NO_ROOM = "no room for a piece of text"
 _FLATTEST = 0.3  # Height over width of a square em, or the reverse.
 _LYING = math.cos(math.radians(40))
 
@@ -29,8 +30,8 @@ class Needs(NamedTuple):
     """The chance of accepting a spot on a floor, where one on a wall always is."""
 
 
-BARE = Needs(22, 70, 0.2)
-BOARD = Needs(60, 255, 0.015)
+BARE = Needs(22, 70, 0.25)
+BOARD = Needs(60, 255, 0.004)
 
 
 class Placer:
@@ -70,7 +71,7 @@ class Placer:
 
         Returns the homography from ems to pixels, and whether that plane is a floor.
         """
-        cells = self._cells[self._random.integers(len(self._cells), size=len(_SHRINK))]
+        cells = self._likely_cells(needs)
         planes, origins = self._spots(cells)
         matrices = self._view.camera @ np.stack((*self._axes(planes), origins), axis=2)
         matrices /= origins[:, 2, None, None]
@@ -97,12 +98,30 @@ class Placer:
             & (origins[:, 2] > 0)
             & (np.abs(nearness - 1).max(axis=1) < 0.35)
             & (thinnest > _FLATTEST * longest)
-            & (~self._lying[planes] | (self._random.random(len(planes)) < needs.floor))
         )
         for spot in np.flatnonzero(good)[:4]:
             if self._take(project(matrices[spot], corners(box)), planes[spot] + 1, needs):
                 return matrices[spot], bool(self._lying[planes[spot]])
-        raise Rejected("no room for a piece of text")
+        raise Rejected(_NO_ROOM)
+
+    def _likely_cells(self, needs: Needs) -> Points:
+        """Centres worth a full try: still free, calm, and clear of their region's edge."""
+        cells = self._cells[self._random.integers(len(self._cells), size=12 * len(_SHRINK))]
+        free = self._free.ravel()
+        regions = free[cells]
+        likely = (
+            (regions > 0)
+            & (free.take(cells - 6, mode="clip") == regions)
+            & (free.take(cells + 6, mode="clip") == regions)
+            & (self._roughness.ravel()[cells] < needs.mean_roughness)
+            & (
+                ~self._lying[regions.astype(int) - 1]
+                | (self._random.random(len(cells)) < needs.floor)
+            )
+        )
+        if not likely.any():
+            raise Rejected(_NO_ROOM)
+        return np.resize(cells[likely], len(_SHRINK))
 
     def _spots(self, cells: Points) -> tuple[Points, Points]:
         """The plane under each grid cell, and the point of it there in camera coordinates."""

@@ -28,7 +28,7 @@ from synthgen.typeset.raster import Stencil
 
 _PHOTOS_PER_CHUNK = 4
 _VIEWS_PER_PHOTO = 2
-_TRIES_PER_TEXT = 2
+_MOST_MISFITS = 4
 _PHOTOS_KEPT = 12
 
 
@@ -101,21 +101,21 @@ class SceneRenderer(Renderer):
         placer = placement.Placer(view, rng, settings)
         smallest = settings.smallest * max(1.0, 0.6 + 0.6 * view.finish.blur)
         painted: list[Painted] = []
-        wanted = rng.randint(*settings.texts)
-        for _ in range(wanted * _TRIES_PER_TEXT):
+        wanted, misfits = rng.randint(*settings.texts), 0
+        while wanted and misfits < _MOST_MISFITS:
             try:
-                sign = yield from compose(self, rng)
+                sign = yield from compose(self, rng, misfits)
                 yield
                 needs = placement.BOARD if sign.padding else placement.BARE
                 matrix, lying = placer.place(sign.reach, smallest * sign.detail, needs)
             except Rejected as rejected:
                 rejections[rejected.reason] += 1
+                misfits += 1
                 continue
             first_line = sum(len(part.labels.lines) for part in painted)
             yield
             painted += yield from self._paint(rng, view, sign, matrix, lying, first_line)
-            if not (wanted := wanted - 1):
-                break
+            wanted, misfits = wanted - 1, 0
         if not painted:
             raise Rejected("no room in the scene for text of this length and size")
         return painted

@@ -33,9 +33,10 @@ class Sign:
         return max(block.style.detail for block, _ in self.parts)
 
 
-def compose(renderer: Renderer, rng: Rng) -> Steps[Sign]:
+def compose(renderer: Renderer, rng: Rng, misfits: int) -> Steps[Sign]:
+    """After `misfits` signs in a row have found no room, shorter text is likelier."""
     settings = renderer.recipe.scenes
-    draw = rng.random()
+    draw = rng.random() ** (1 / (1 + 2 * misfits))
     if draw < settings.paragraph:
         block = yield from _block(renderer, rng, "paragraph")
     else:
@@ -47,7 +48,7 @@ def compose(renderer: Renderer, rng: Rng) -> Steps[Sign]:
     if not rng.chance(settings.board):
         return Sign(parts, box, 0)
 
-    if rng.chance(_POSTERS) and not block.style.vertical:
+    if rng.chance(_POSTERS / (1 + misfits)) and not block.style.vertical:
         heading = yield from _block(renderer, rng, "word")
         scale = min(max(block.width / heading.width, 1), rng.within((1.3, 2.4)))
         y = box[1] - rng.within((0.35, 0.8)) - scale * heading.height / 2

@@ -1,25 +1,28 @@
-"""One run: checks, workers, and the single writer."""
+"""One run, from its checks to its summary."""
 
+import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from synthgen.datasets.store import StoreWriter, existing
+from synthgen.datasets.store import StoreWriter
 from synthgen.errors import SynthgenError
 from synthgen.progress import progress
+from synthgen.recipe.load import with_absolute_paths
 from synthgen.recipe.model import Recipe
-from synthgen.render.job import prepare
-from synthgen.run.header import describe, require_same
-from synthgen.run.workers import Chunk, render_chunks
+from synthgen.render import RENDERERS
+from synthgen.render.job import Job
+from synthgen.run.header import describe
+from synthgen.run.part import Part, shards
+from synthgen.run.preparation import Analyzer, prepare
 from synthgen.sample import Kind
+from synthgen.surfaces.analyze import analyze_photos
 
 MOST_SAMPLES = 999_999_999  # Keys have nine digits.
-_CHUNKS_PER_COMMIT, _SECONDS_PER_COMMIT = 16, 3.0
+_MOST_CLUSTER_SHARDS, _CHUNKS_PER_CLUSTER_SHARD = 512, 8
 
 
 @dataclass(frozen=True)
@@ -52,65 +55,68 @@ def generate(
     seed: int,
     workers: int | None,
     overwrite: bool,
+    shard: tuple[int, int] | None,
 ) -> Summary:
-    """Brings the data set in `out` to `count` samples. It is untouched until some are drawn."""
-    if not 1 <= count <= MOST_SAMPLES:
-        raise SynthgenError(f"-n {count}: should be from 1 to {MOST_SAMPLES:,}")
+    """Brings the data set in `out`, or one shard of it, to its full size on this machine."""
+    _check_count(count)
     if workers is not None and workers < 1:
         raise SynthgenError(f"--workers {workers}: should be 1 or more")
-    header = describe(kind, recipe, seed)
-    _stored(out, header, count, overwrite)  # Refuse before the slow work of analysing photos.
-    job = prepare(kind, recipe, seed)
+    if shard and not 0 <= shard[0] < shard[1]:
+        raise SynthgenError(f"--shard {shard[0]}/{shard[1]}: I/N counts from 0, so I is below N")
+    part = shards(out, count, shard[1])[shard[0]] if shard else Part(out, range(count))
+    job, run, (done,) = _prepare(kind, recipe, seed, count, [part], overwrite, analyze_photos)
+    began, size = time.perf_counter(), len(part.indices)
+    with progress(f"Drawing {kind}", size, done) as advance:
+        rejections = part.fill(job, run, workers, overwrite, advance)
+    return Summary(part.folder, kind, size, size - done, time.perf_counter() - began, rejections)
+
+
+def generate_on_cluster(
+    kind: Kind, out: Path, count: int, recipe: Recipe, seed: int, overwrite: bool, address: str
+) -> Summary:
+    """As `generate`, in shards whose number depends on `count` alone, so any cluster can resume."""
+    from synthgen.run import cluster
+
+    _check_count(count)
+    size = RENDERERS[kind].chunk * _CHUNKS_PER_CLUSTER_SHARD
+    parts = shards(out.absolute(), count, min(math.ceil(count / size), _MOST_CLUSTER_SHARDS))
+    with cluster.connected(address):
+        analyzer = partial(analyze_photos, elsewhere=cluster.analyze_remotely)
+        recipe = with_absolute_paths(recipe)
+        job, run, done = _prepare(kind, recipe, seed, count, parts, overwrite, analyzer)
+        if overwrite:
+            next(RENDERERS[kind](job).render(range(1), Counter()))  # The recipe has to work first.
+            for part in parts:
+                with StoreWriter(part.folder) as writer:
+                    writer.create(part.header(run))
+        missing = {part: len(part.indices) - n for part, n in zip(parts, done, strict=True)}
+        began = time.perf_counter()
+        with progress(f"Drawing {kind}", count, sum(done)) as advance:
+            unfinished = [part for part in parts if missing[part]]
+            rejections = cluster.fill_remotely(job, run, unfinished, lambda p: advance(missing[p]))
+    return Summary(out, kind, count, count - sum(done), time.perf_counter() - began, rejections)
+
+
+def _check_count(count: int) -> None:
+    if not 1 <= count <= MOST_SAMPLES:
+        raise SynthgenError(f"-n {count}: should be from 1 to {MOST_SAMPLES:,}")
+
+
+def _prepare(
+    kind: Kind,
+    recipe: Recipe,
+    seed: int,
+    count: int,
+    parts: list[Part],
+    overwrite: bool,
+    analyzer: Analyzer,
+) -> tuple[Job, dict[str, Any], list[int]]:
+    """The job, its header, and how many samples each part holds already."""
+    run = describe(kind, recipe, seed)
+    for part in parts:  # Refuse before the slow work of analysing photos.
+        part.stored(run, overwrite)
+    job = prepare(kind, recipe, seed, analyzer)
     if job.limit is not None and count > job.limit:
         raise SynthgenError(f"-n {count}: text.once has only {job.limit:,} usable lines to give")
-    header["assets"] = job.fingerprints
-    start, earlier = _stored(out, header, count, overwrite)
-
-    began = time.perf_counter()
-    rejections: Counter[str] = Counter()
-    if start < count:
-        with (
-            closing(render_chunks(job, range(start, count), workers)) as chunks,
-            progress(f"Drawing {kind}", count, start) as advance,
-        ):
-            first = next(chunks)
-            with StoreWriter(out) as writer:
-                if _stored(out, header, count, overwrite)[0] != start:
-                    raise SynthgenError(f"{out}: another run is writing to it")
-                if not start:
-                    writer.create(header)
-                for batch in _batches(chain([first], chunks), advance):
-                    for chunk in batch:
-                        rejections += chunk.rejections
-                    total = dict(sorted((earlier + rejections).items()))
-                    records = [record for chunk in batch for record in chunk.records]
-                    writer.append(records, {**header, "rejections": total})
-    return Summary(out, kind, count, count - start, time.perf_counter() - began, rejections)
-
-
-def _stored(
-    out: Path, header: dict[str, Any], count: int, overwrite: bool
-) -> tuple[int, Counter[str]]:
-    """How many samples of this run `out` already holds, and their rejections."""
-    store = existing(out)
-    if store is None or overwrite:
-        return 0, Counter()
-    require_same(out, store.header, header)
-    if len(store) > count:
-        raise SynthgenError(
-            f"{out}: already holds {len(store):,} samples; choose another folder, or --overwrite it"
-        )
-    return len(store), Counter(store.header.get("rejections", {}))
-
-
-def _batches(chunks: Iterator[Chunk], advance: Callable[[int], None]) -> Iterator[list[Chunk]]:
-    batch: list[Chunk] = []
-    due = time.monotonic() + _SECONDS_PER_COMMIT
-    for chunk in chunks:
-        batch.append(chunk)
-        advance(len(chunk.records))
-        if len(batch) == _CHUNKS_PER_COMMIT or time.monotonic() > due:
-            yield batch
-            batch, due = [], time.monotonic() + _SECONDS_PER_COMMIT
-    if batch:
-        yield batch
+    run["assets"] = job.fingerprints
+    return job, run, [part.stored(run, overwrite)[0] for part in parts]

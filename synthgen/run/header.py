@@ -45,6 +45,7 @@ def require_same(out: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> N
 
 def _decisive(header: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     yield from ((key, header[key]) for key in ("kind", "seed"))
+    yield "-n of all shards", header.get("total")
     unused = ("scenes", "surfaces") if header["kind"] == "words" else ("words",)
     for name, value in header["recipe"].items():
         section = isinstance(value, dict) and name != "effects"

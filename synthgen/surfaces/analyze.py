@@ -1,13 +1,13 @@
 """Photos to stored analyses, each made once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import Image
 
 from synthgen.errors import SynthgenError
-from synthgen.files import cache_folder
+from synthgen.files import cache_folder, replacing
 from synthgen.photos import BUNDLED, Photo, load_photo
 from synthgen.progress import progress
 from synthgen.recipe.surfaces import SurfaceSettings
@@ -21,10 +21,15 @@ __all__ = ["analyze_photos", "load_surfaces"]
 SHIPPED = BUNDLED / "analyses"
 METHOD = 1  # raise this when a change to the code changes the analyses
 BATCH = 8
+# Has other machines make the analyses, and yields their files' contents.
+Elsewhere = Callable[[Sequence[Photo], SurfaceSettings], Iterable[tuple[Photo, bytes]]]
 
 
 def analyze_photos(
-    photos: Sequence[Photo], settings: SurfaceSettings, pictures: Path | None = None
+    photos: Sequence[Photo],
+    settings: SurfaceSettings,
+    pictures: Path | None = None,
+    elsewhere: Elsewhere | None = None,
 ) -> list[Path]:
     """The analysis file of each photo, for `load_surfaces`. Only the missing ones are made.
 
@@ -34,14 +39,16 @@ def analyze_photos(
     built_in = estimator.built_in_depth and estimator.built_in_classes
     shipped = {path.stem: path for path in SHIPPED.glob(f"*{SUFFIX}")} if built_in else {}
     own = [photo for photo in photos if photo.digest not in shipped]
-    cached = _analyze_missing(own, estimator) if own else {}
+    cached = _analyze_missing(own, estimator, elsewhere) if own else {}
     paths = [shipped.get(photo.digest) or cached[photo] for photo in photos]
     if pictures:
         _draw(photos, paths, pictures)
     return paths
 
 
-def _analyze_missing(photos: Sequence[Photo], estimator: Estimator) -> dict[Photo, Path]:
+def _analyze_missing(
+    photos: Sequence[Photo], estimator: Estimator, elsewhere: Elsewhere | None
+) -> dict[Photo, Path]:
     folder = cache_folder(f"surfaces-{FORMAT}.{METHOD}")
     paths = {photo: folder / f"{estimator.identity(photo)}{SUFFIX}" for photo in photos}
     missing = {path: photo for photo, path in paths.items() if not path.exists()}
@@ -51,6 +58,12 @@ def _analyze_missing(photos: Sequence[Photo], estimator: Estimator) -> dict[Phot
         ThreadPoolExecutor(BATCH) as pool,
         progress("Analysing photos", len(photos), len(photos) - len(queue)) as advance,
     ):
+        if elsewhere:
+            for photo, analysis in elsewhere(queue, estimator.settings):
+                with replacing(paths[photo]) as scratch:
+                    scratch.write_bytes(analysis)
+                advance(1)
+            return paths
         for start in range(0, len(queue), BATCH):
             batch = queue[start : start + BATCH]
             images = list(pool.map(load_photo, batch))

@@ -31,7 +31,7 @@ class EastConfig(Config):
     level: Level = "word"
     side: Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
     """Of a training picture."""
-    zoom: Annotated[Span, within(0.05, 20)] = (0.6, 2.0)
+    zoom: Annotated[Span, within(0.05, 20)] = (0.8, 2.4)
     """How much a scene is enlarged for it."""
     threshold: Chance = 0.7
     """The least mean score of a box."""

@@ -85,11 +85,12 @@ def _part_of(scene: View, side: int, zoom: tuple[float, float], rng: Rng) -> Vie
     if len(scene.quads) and rng.chance(0.75):
         x, y = scene.quads[rng.below(len(scene.quads))].mean(axis=0)
     scale, stretch = rng.log_within(zoom), rng.log_within((0.85, 1.15))
+    yaw, pitch, roll = (math.radians(rng.around_zero(most)) for most in (45, 35, 10))
     matrix = (
         scale_and_shift(
             scale * stretch, scale / stretch, *(side * rng.within((0.25, 0.75)) for _ in "xy")
         )
-        @ viewpoint(0, 0, math.radians(rng.around_zero(10)), 1)
+        @ viewpoint(yaw, pitch, roll, math.inf)
         @ shift(-x, -y)
     )
     on_centres = (TO_CENTRES @ matrix @ FROM_CENTRES)[:2]

@@ -1,0 +1,44 @@
+"""How many horizontal crops PP-OCR reads as their label, ignoring case and punctuation.
+
+Needs `rapidocr`. Its misses are drawn on a sheet, to check that none is a wrong label.
+"""
+
+import argparse
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from rapidocr import RapidOCR
+from synthgen.trainers.text_metrics import fold
+
+import synthgen
+from synthgen.datasets.sheet import contact_sheet, save_picture
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sheets", type=Path, help="a folder for the sheets of misses")
+    parser.add_argument("-n", type=int, default=500)
+    args = parser.parse_args()
+    reader = RapidOCR(
+        params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 1}
+    )
+    for lang in ("en", "zh"):
+        for camera in (False, True):
+            settings = {"text.lang": lang, "camera.enabled": camera}
+            misses = []
+            for sample in islice(synthgen.stream(settings=settings), args.n):
+                (text,) = reader(sample.encoded, use_det=False, use_cls=False).txts
+                if fold(text) != fold(sample.label):
+                    misses.append(replace(sample, label=f"{sample.label} / {text}"))
+            print(
+                f"{lang}, camera {'on' if camera else 'off'}: {1 - len(misses) / args.n:.1%}",
+                flush=True,
+            )
+            if misses:
+                sheet = contact_sheet(misses, scenes=False, boxes=False)
+                save_picture(sheet, args.sheets / f"{lang}-camera-{camera}.png")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""Finds, checks and fingerprints what a recipe names."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from synthgen.datasets.synthtext_backgrounds import unpack_synthtext_backgrounds
+from synthgen.errors import SynthgenError
+from synthgen.files import cache_folder, content_digest, digest, stamp
+from synthgen.paint.effects import Effects
+from synthgen.photos import Photo, find_photos
+from synthgen.recipe.model import Recipe
+from synthgen.recipe.surfaces import SurfaceSettings
+from synthgen.render.job import Job
+from synthgen.sample import Kind
+from synthgen.surfaces.analyze import analyze_photos
+from synthgen.text.writer import Writer
+from synthgen.typeset.catalogue import Catalogue
+
+Analyzer = Callable[[Sequence[Photo], SurfaceSettings], list[Path]]
+
+
+def prepare(kind: Kind, recipe: Recipe, seed: int, analyzer: Analyzer = analyze_photos) -> Job:
+    """Checks every input, cheapest first, reports what is skipped and analyses new photos."""
+    if kind == "scenes" and recipe.text.once:
+        raise SynthgenError("text.once is for words: a scene holds many lines")
+    Effects(recipe.effects)
+    catalogue = Catalogue(recipe.fonts)
+    catalogue.report()
+    writer = Writer(recipe.text, seed, catalogue.alphabet)
+    writer.report()
+    backgrounds, surfaces = _backgrounds(recipe)
+    photos = find_photos(backgrounds)
+    analyses = analyzer(photos, surfaces) if kind == "scenes" else []
+    fingerprints = {
+        "fonts": catalogue.fingerprint,
+        "text": writer.fingerprint,
+        "backgrounds": digest([(photo.name, photo.digest) for photo in photos]),
+    }
+    if analyses:
+        fingerprints["surfaces"] = digest([content_digest(path) for path in analyses])
+    return Job(kind, recipe, seed, photos, analyses, fingerprints, writer.distinct)
+
+
+def _backgrounds(recipe: Recipe) -> tuple[list[Path], SurfaceSettings]:
+    """SynthText's dset.h5 brings its own depth and regions."""
+    h5 = next((path for path in recipe.backgrounds if path.suffix.lower() == ".h5"), None)
+    if h5 is None:
+        return recipe.backgrounds, recipe.surfaces
+    if len(recipe.backgrounds) > 1:
+        raise SynthgenError(f"{h5}: cannot be mixed with other backgrounds")
+    photos, depth, masks = unpack_synthtext_backgrounds(h5, cache_folder("synthtext") / stamp(h5))
+    return [photos], SurfaceSettings(depth_maps=str(depth), masks=str(masks))

@@ -1,0 +1,83 @@
+"""Shards and a real two-node Ray cluster, on this machine's loopback, give a local run's samples."""
+
+import os
+import subprocess
+import time
+
+import pytest
+
+import synthgen
+from synthgen.errors import SynthgenError
+from tests.rooms import render_room
+from tests.test_run import SYNTHGEN, contents
+
+
+def test_shards_merge_into_the_local_run(tmp_path):
+    synthgen.words(tmp_path / "local", 700)
+    for number in (2, 0):
+        synthgen.words(tmp_path / "shards", 700, shard=(number, 3))
+    with pytest.raises(SynthgenError, match="missing"):
+        synthgen.merge(tmp_path / "shards", tmp_path / "merged")
+    subprocess.run(
+        [SYNTHGEN, "words", tmp_path / "shards", "-n", "700", "--shard", "1/3"], check=True
+    )
+    synthgen.merge(tmp_path / "shards", tmp_path / "merged")
+    assert contents(tmp_path / "merged") == contents(tmp_path / "local")
+    assert synthgen.words(tmp_path / "merged", 710).written == 10
+
+
+@pytest.mark.parametrize(
+    ("count", "shard", "message"),
+    [
+        (9, (0, 4), "of another run"),
+        (12, (0, 3), "-n of all shards = 9, not 12"),
+        (9, (3, 3), "counts from 0"),
+        (9, None, "holds shards"),
+    ],
+)
+def test_shards_of_two_runs_never_mix(count, shard, message, tmp_path):
+    synthgen.words(tmp_path, 9, shard=(0, 3))
+    with pytest.raises(SynthgenError, match=message):
+        synthgen.words(tmp_path, count, shard=shard)
+    assert [path.name for path in tmp_path.iterdir()] == ["shard-00000-of-00003"]
+
+
+@pytest.fixture
+def cluster(tmp_path, monkeypatch):
+    # Without this file Ray asks the cloud providers' metadata addresses where it is running.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # loopback only
+    from ray.cluster_utils import Cluster
+
+    node = {"num_cpus": 1, "object_store_memory": 10**8, "node_ip_address": "127.0.0.1"}
+    cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
+    yield cluster, cluster.add_node(**node)
+    cluster.shutdown()
+
+
+def test_a_cluster_that_loses_a_node_still_gives_the_local_samples(cluster, tmp_path):
+    cluster, doomed = cluster
+    render_room().write(tmp_path)
+    # The nodes have a cache of their own, and another working folder.
+    driver = {"cwd": tmp_path, "env": os.environ | {"SYNTHGEN_CACHE": str(tmp_path / "cache")}}
+    scenes = [SYNTHGEN, "scenes", "-n", "500", "--size", "256x192", "--set", "scenes.texts=3"]
+    scenes += ["--backgrounds", "photos", "--depth-maps", "depth", "--class-masks", "masks"]
+
+    process = subprocess.Popen([*scenes, "shards", "--ray", cluster.address], **driver)
+    while process.poll() is None and len(list(tmp_path.glob("shards/*/data.mdb"))) < 2:
+        time.sleep(0.02)
+    assert process.poll() is None
+    cluster.remove_node(doomed, allow_graceful=False)
+    assert process.wait() == 0
+
+    subprocess.run([*scenes, "local"], check=True, **driver)
+    local, shards = (synthgen.open_dataset(tmp_path / name) for name in ("local", "shards"))
+    assert len(shards) == 500 and not shards.faults
+    assert all(local.record(index) == shards.record(index) for index in range(500))
+    assert local.header["rejections"] == shards.header["rejections"]
+    again = subprocess.check_output(
+        [*scenes, "shards", "--ray", cluster.address], text=True, **driver
+    )
+    assert "already holds 500" in again

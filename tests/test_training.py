@@ -1,0 +1,240 @@
+"""The loop and CRNN: generate, train and evaluate for real, on problems small enough to learn."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from collections import Counter
+from dataclasses import replace
+
+import cv2
+import onnxruntime
+import pytest
+import torch
+from synthgen.trainers.crnn.config import to_logical, to_visual
+from synthgen.trainers.crnn.model import Crnn
+from synthgen.trainers.evaluation import evaluate
+from synthgen.trainers.feed import Feed
+from synthgen.trainers.model import read_tensors
+from synthgen.trainers.registry import load_model
+from synthgen.trainers.stream import SampleStream
+from synthgen.trainers.to_onnx import export_onnx
+from synthgen.trainers.train import train
+from torch.testing._internal.distributed.fake_pg import FakeStore
+from torch.utils.data import DataLoader
+
+import synthgen
+from synthgen.datasets.writing import write_lmdb
+from synthgen.errors import SynthgenError
+from synthgen.rng import Rng
+from tests.pixels import corpus, draw, grey
+from tests.test_run import SYNTHGEN
+
+TINY = {"model.channels": [8, 16, 32, 32, 48, 64], "model.hidden": 24, "model.batch_size": 16}
+EASY = {"words.curved": 0, "words.neighbours": 0, "words.perspective": 0, "camera.enabled": False}
+
+
+@pytest.fixture(scope="module")
+def digits(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("digits")
+    for name, count, seed in (("train", 2000, 0), ("val", 100, 1)):
+        synthgen.words(
+            folder / name, count, settings=EASY | {"text.patterns": [r"\d{2,4}"]}, seed=seed
+        )
+    (folder / "real").mkdir()
+    rows = []
+    for number, sample in enumerate(draw(40, {"text.patterns": [r"\d{3}"]}, seed=2)):
+        (folder / f"real/{number}.jpg").write_bytes(sample.encoded)
+        rows.append(f"{number}.jpg\t{sample.label}\n")
+    (folder / "real/labels.tsv").write_text("".join(rows))
+    val = [folder / "val", folder / "real"]
+    return folder, train(
+        "crnn", [folder / "train"], folder / "run", val=val, steps=200, settings=TINY
+    )
+
+
+def test_crnn_learns_and_each_validation_set_is_scored_apart(digits):
+    folder, tally = digits
+    synthetic, real = tally.scores.values()
+    assert synthetic["word_accuracy"] > 0.8
+    assert (synthetic["samples"], real["samples"]) == (100, 40)
+    assert evaluate(folder / "run/last.safetensors", folder / "val") == synthetic
+    assert load_model(folder / "run").config.charset == "0123456789"
+    written = {path.name for path in (folder / "run").iterdir()}
+    assert written >= {
+        "best.safetensors",
+        "metrics.csv",
+        "curves.png",
+        "predictions.png",
+        "tensorboard",
+    }
+
+
+def test_a_lexicon_limits_what_is_read(digits):
+    folder, _ = digits
+    samples = list(synthgen.open_dataset(folder / "real"))
+    lexicon = [sample.label for sample in samples] + ["no such letters"]
+    read = [text for text, _ in load_model(folder / "run").read(list(map(grey, samples)), lexicon)]
+    assert set(read) <= set(lexicon)
+    assert sum(text == sample.label for text, sample in zip(read, samples, strict=True)) >= 34
+
+
+def test_onnxruntime_reads_what_torch_reads(digits, tmp_path):
+    folder, _ = digits
+    assert export_onnx(folder / "run", tmp_path / "crnn.onnx") < 1e-3
+    session, model = (
+        onnxruntime.InferenceSession(tmp_path / "crnn.onnx"),
+        load_model(folder / "run"),
+    )
+    charset = json.loads(session.get_modelmeta().custom_metadata_map["synthgen"])["charset"]
+    crop = grey(synthgen.open_dataset(folder / "val")[0])
+    (scores,) = session.run(None, {"images": model.config.fit(crop)[None]})
+    path = torch.from_numpy(scores[:, 0]).argmax(1).unique_consecutive()
+    assert "".join(charset[number - 1] for number in path if number) == model.read([crop])[0][0]
+
+
+def test_fine_tuning_keeps_what_was_learned_and_adds_characters(digits, tmp_path):
+    folder, _ = digits
+    settings = {"text.patterns": [r"[A0-9]{3}"], "model.learning_rate": 1e-4}
+    tally = train(
+        "crnn",
+        ["default"],
+        tmp_path,
+        init=folder / "run",
+        val=[folder / "val"],
+        steps=3,
+        settings=settings,
+    )
+    assert load_model(tmp_path).config.charset == "0123456789A"
+    assert tally.scores[str(folder / "val")]["word_accuracy"] > 0.6
+
+
+def test_another_command_does_not_touch_a_run(digits):
+    folder, tally = digits
+    with pytest.raises(SynthgenError, match="steps = 200, not 9"):
+        train("crnn", [folder / "train"], folder / "run", steps=9, settings=TINY)
+    with pytest.raises(SynthgenError, match="holds other files"):
+        train("crnn", [folder / "train"], folder / "val", steps=9)
+    assert train("crnn", [folder / "train"], folder / "run", steps=200, settings=TINY) == tally
+
+
+def test_two_processes_train_and_resume_after_a_kill(digits, tmp_path):
+    folder, _ = digits
+    command = [
+        SYNTHGEN,
+        "train",
+        "crnn",
+        folder / "train",
+        "--out",
+        tmp_path,
+        "--val",
+        folder / "val",
+    ]
+    command += ["--steps", "150", "--devices", "2", *(f"--set={k}={v}" for k, v in TINY.items())]
+    env = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1"}
+
+    def tally():
+        resume = tmp_path / "resume.safetensors"
+        return read_tensors(resume)[1]["tally"] if resume.exists() else {"steps": 0}
+
+    process = subprocess.Popen(command, env=env, start_new_session=True)
+    while process.poll() is None and not tally()["steps"]:
+        time.sleep(0.1)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    assert 0 < tally()["steps"] < 150
+    printed = subprocess.check_output(command, env=env, text=True)
+    assert printed.count("150 steps, 4,800 samples") == 1
+    assert tally()["best"] > 0.7
+    steps = [
+        int(row.split(",")[0])
+        for row in (tmp_path / "metrics.csv").read_text().split()
+        if ",loss," in row
+    ]
+    assert steps == list(range(1, 151))
+
+
+def test_the_charset_comes_from_the_data_and_drops_are_counted(tmp_path):
+    good = draw(30, corpus(tmp_path, "Việt", "phở"))
+    squeezed = cv2.imencode(".png", cv2.resize(good[0].image, (100, 32)))[1].tobytes()
+    odd = [
+        replace(good[0], encoded=squeezed, label=label, words=[])
+        for label in ("", "a" * 20, "a" * 400)
+    ]
+    write_lmdb([*good, *odd, replace(good[0], encoded=b"broken")], tmp_path / "data", "words")
+    tally = train("crnn", [tmp_path / "data"], tmp_path / "run", minutes=0.03, settings=TINY)
+    assert set(load_model(tmp_path / "run").config.charset) == set("Việtphởa")
+    assert tally.dropped.keys() == {"the label is empty", "the label is too long", "unreadable"}
+    losses = [row for row in (tmp_path / "run/metrics.csv").read_text().split() if ",loss," in row]
+    assert losses and all(float(row.split(",")[2]) < 100 for row in losses)
+
+
+def test_twenty_repeated_letters_are_given_room(tmp_path):
+    (sample,) = draw(1, corpus(tmp_path, "a" * 20) | {"words.height": 32, "words.width": 400})
+    squeezed = cv2.imencode(".png", cv2.resize(sample.image, (100, 32)))[1].tobytes()
+    write_lmdb([replace(sample, encoded=squeezed, words=[])], tmp_path / "data", "words")
+    feed = Feed.open([tmp_path / "data"], [], "words", {}, 0)
+    config = Crnn.presets["small"].fitted_to(feed)
+    batch = next(config.batches(feed, Rng(0), Counter()))
+    assert batch["images"].shape[2] >= 39 * config.stride
+    assert 0 < Crnn(config).loss(batch, 0).item() < 100
+
+
+def test_vertical_and_right_to_left_text_are_read_in_logical_order(tmp_path):
+    labels = ["שלום 25", "25 שלום", "עולם 52", "北京出口", "出口北京", "京北口出"]
+    settings = EASY | corpus(tmp_path, *labels) | {"words.vertical": 1, "words.rotated": 0}
+    synthgen.words(tmp_path / "data", 600, settings=settings)
+    synthgen.words(tmp_path / "val", 60, settings=settings, seed=1)
+    train("crnn", [tmp_path / "data"], tmp_path / "run", steps=200, settings=TINY)
+    assert evaluate(tmp_path / "run", tmp_path / "val")["exact_accuracy"] > 0.8
+    assert to_visual("سعر 25") == "25 رعس"
+    assert all(to_logical(to_visual(text)) == text for text in ("مَدْرَسَة", "سعر 25 (iPhone) جديد"))
+
+
+def test_the_sampled_softmax_of_a_large_charset_estimates_the_full_one():
+    charset = "".join(map(chr, range(0x4E00, 0x4E00 + 6500)))
+    torch.manual_seed(0)
+    model = Crnn(Crnn.presets["small-cjk"].model_copy(update={"charset": charset}))
+    images, classes = (
+        torch.randint(256, (2, 32, 96), dtype=torch.uint8),
+        torch.tensor([6500, 7, 3000]),
+    )
+    batch = {"images": images, "classes": classes, "lengths": torch.tensor([2, 1])}
+    batch["anchors"] = torch.zeros((0, 3), dtype=torch.long)
+    full = (
+        torch.nn.functional.ctc_loss(model(images), classes, [12, 12], [2, 1], reduction="sum") / 3
+    )
+    assert model.loss(batch, 1).item() == pytest.approx(full.item(), rel=0.01)
+
+
+def test_sets_are_mixed_by_weight(tmp_path):
+    for name in "ab":
+        synthgen.words(tmp_path / name, 5, settings=corpus(tmp_path, name))
+    samples = Feed.open([tmp_path / "a", tmp_path / "b"], [3, 1], "words", {}, 0).samples(
+        Rng(0), Counter()
+    )
+    assert sum(next(samples).label == "a" for _ in range(1000)) == pytest.approx(750, abs=50)
+
+
+def label_of(sample):
+    return sample.label
+
+
+def test_the_stream_repeats_nothing_across_workers_and_ranks(tmp_path):
+    lines = [f"w{number}" for number in range(1100)]
+    settings, seen = corpus(tmp_path, *lines) | {"text.once": True}, []
+    for rank, workers in ((0, 2), (1, 0)):
+        torch.distributed.init_process_group("fake", rank=rank, world_size=2, store=FakeStore())
+        stream = SampleStream(settings=settings, transform=label_of)
+        torch.distributed.destroy_process_group()
+        seen += DataLoader(
+            stream, None, num_workers=workers, multiprocessing_context="spawn" if workers else None
+        )
+    assert sorted(seen) == sorted(lines)
+
+
+def test_a_pickle_is_never_opened(tmp_path):
+    torch.save({"weights": torch.zeros(1)}, tmp_path / "model.safetensors")
+    with pytest.raises(SynthgenError, match="not a model that synthgen saved"):
+        load_model(tmp_path / "model.safetensors")
