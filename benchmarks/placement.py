@@ -1,4 +1,4 @@
-"""How much of the placed text lands on sky, plants, water or people, by held-out photos' own masks."""
+"""How much text lands on sky, plants, water or people, by held-out photos' own masks."""
 
 import argparse
 from itertools import islice
@@ -37,8 +37,8 @@ def main():
         words += sum(not word.ignore for word in scene.words)
         used.add(scene.background.file)
     print(
-        f"{args.n} scenes on {len(used)} of {len(forbidden)} photos: {wrong / area:.2%} of the words' "
-        f"area is forbidden; {words / args.n:.1f} legible words a scene"
+        f"{args.n} scenes on {len(used)} of {len(forbidden)} photos: {wrong / area:.2%} of "
+        f"the words' area is forbidden; {words / args.n:.1f} legible words a scene"
     )
 
 

@@ -107,7 +107,7 @@ def letters(*lefts, top=0):
 
 
 def test_the_choice_keeps_the_straight_row_that_fills_the_word():
-    stray, outside = corners((18, 16, 22, 20)), letters(90)[0]
+    stray, outside = corners((58, 16, 62, 20)), letters(90)[0]
     found = Found(np.array([*letters(48, 0, 32, 16), stray, outside]), np.full(6, 0.8))
     assert choose(found, corners((0, 0, 62, 20))) == ([1, 3, 2, 0], pytest.approx(1))
     assert choose(found, corners((0, 0, 62, 40))).score < 0.8

@@ -1,4 +1,4 @@
-"""Shards and a real two-node Ray cluster, on this machine's loopback, give a local run's samples."""
+"""Shards and a real two-node Ray cluster, on loopback, give a local run's samples."""
 
 import os
 import subprocess

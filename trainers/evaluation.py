@@ -26,7 +26,7 @@ def evaluate(
     reader: str | Path | None = None,
     device: str = "auto",
 ) -> Scores:
-    """Scores a trained model on any data set. With a CRNN as `reader`, a detector is scored end to end."""
+    """Scores a model on any data set. With a CRNN as `reader`, a detector is scored end to end."""
     dataset, network = open_data(Path(data)), load_model(model).to(choose_device(device))
     samples = with_progress(dataset)
     if isinstance(network, Crnn):

@@ -113,7 +113,7 @@ class Feed:
 def usable(
     samples: Iterable[Sample], use: Callable[[Sample], T], dropped: Counter[str]
 ) -> Iterator[T]:
-    """`use` of each sample. Those that it rejects are counted, and too many in a row end the run."""
+    """`use` of each sample. Those it rejects are counted, and too many in a row end the run."""
     in_a_row = 0
     for sample in samples:
         try:

@@ -26,7 +26,7 @@ Scores = dict[str, float]
 
 
 class Config(Settings):
-    """A method's architecture, preprocessing and training defaults. It is saved with the weights."""
+    """A method's architecture, preprocessing and training defaults, saved with the weights."""
 
     batch_size: int
     learning_rate: float
@@ -37,7 +37,7 @@ class Config(Settings):
 
     @abstractmethod
     def batches(self, feed: Feed, rng: Rng, dropped: Counter[str]) -> Iterator[Batch]:
-        """Endless training batches. Runs in loader workers, and counts each sample that it drops."""
+        """Endless batches. Runs in loader workers, and counts each sample that it drops."""
 
 
 class Model(nn.Module, ABC):

@@ -11,7 +11,7 @@ from .box_metrics import score_boxes
 def score(
     truth: str | Path, predictions: str | Path, protocol: str = "iou", end_to_end: bool = False
 ) -> dict[str, float]:
-    """Both are folders or zips of ICDAR text files. An image with no result file has no detections."""
+    """Both are folders or zips of ICDAR text files. No result file means no detections."""
     wanted, found = read_boxes(Path(truth)), read_boxes(Path(predictions))
     if unknown := sorted(found.keys() - wanted.keys()):
         raise SynthgenError(f"{predictions}: has results for {unknown[0]}, which {truth} lacks")

@@ -18,7 +18,7 @@ _TOLERANCE = 1e-2
 
 
 def export_onnx(model: str | Path, out: str | Path) -> float:
-    """Writes the network, with its settings as metadata, and returns its largest error in onnxruntime."""
+    """Writes the network with its settings as metadata; returns its worst error in onnxruntime."""
     out, network = Path(out), load_model(model)
     if out.suffix != ".onnx":
         raise SynthgenError(f"{out}: should end in .onnx")

@@ -63,7 +63,13 @@ def train(
     architecture = model_class(method)
     settings = dict(settings or {})
     schedule = Schedule(steps, minutes or (None if steps else _DEFAULT_MINUTES))
-    command = {"method": method, "data": data, "weights": weights, "preset": preset, "init": init}
+    command: dict[str, Any] = {
+        "method": method,
+        "data": data,
+        "weights": weights,
+        "preset": preset,
+        "init": init,
+    }
     command |= {"settings": settings, "steps": steps, "minutes": minutes, "seed": seed}
     run = RunFolder(Path(out), orjson.loads(orjson.dumps(command, default=str)))
     if run.tally.progress == 1:

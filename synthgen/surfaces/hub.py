@@ -26,7 +26,7 @@ def precision(device: torch.device) -> torch.dtype:
 
 
 def load_model(kind: Any, name: str, device: torch.device, revision: str = "main") -> Any:
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()
     with explaining_failure(name):
         model = kind.from_pretrained(
             name,

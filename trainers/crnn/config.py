@@ -63,13 +63,13 @@ class CrnnConfig(Config):
         some = islice(feed.samples(Rng(0), Counter()), 500)
         tall = sum(s.height > _TALL * s.width and len(s.label) > 2 for s in some)
         changes = {"charset": charset, "turn_tall": self.turn_tall or tall > 5}
-        return type(self)(**self.model_dump() | changes)
+        return self.model_validate(self.model_dump() | changes)
 
     def is_turned(self, width: int, height: int) -> bool:
         return self.turn_tall and height > _TALL * width
 
     def fit(self, grey: Mask, least_width: int = 0) -> Mask:
-        """32 pixels high, and stretched a little to one of a few widths so that it shares a batch."""
+        """32 pixels high, and stretched a little to one of a few widths, to share a batch."""
         if self.is_turned(*grey.shape[::-1]):
             grey = cv2.rotate(grey, cv2.ROTATE_90_COUNTERCLOCKWISE)
         # Slanted and condensed words are narrow for their letters, so short crops get extra width.

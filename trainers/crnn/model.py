@@ -95,7 +95,7 @@ class Crnn(Model):
         loss = functional.ctc_loss(
             scores, classes, frames, lengths, reduction="sum", zero_infinity=True
         )
-        # Character boxes say where each class is, which spares CTC its long search for alignment.
+        # Character boxes say where each class is, which spares CTC its long search.
         loss = loss - max(1 - progress / _ANCHORED, 0) * scores[steps, rows, anchored].sum()
         per_character: Tensor = loss / lengths.sum()
         return per_character
@@ -126,7 +126,7 @@ class Crnn(Model):
 
     @torch.inference_mode()
     def read(self, crops: Sequence[Mask], lexicon: Sequence[str] = ()) -> list[tuple[str, float]]:
-        """The text of each grey crop with a confidence: the best path, or the likeliest of `lexicon`."""
+        """Each grey crop's text and confidence: the best path, or the likeliest of `lexicon`."""
         fitted = [self.config.fit(crop) for crop in crops]
         by_width = defaultdict(list)
         for number, pixels in enumerate(fitted):
@@ -148,7 +148,7 @@ class Crnn(Model):
         return to_logical(text.strip()), best[path > 0].mean().nan_to_num(-math.inf).exp().item()
 
     def _likeliest(self, scores: Tensor, lexicon: Sequence[str]) -> tuple[str, float]:
-        """Lexicons seldom give the case that a sign has, so each word is tried in every usual one."""
+        """A lexicon's case is seldom the sign's, so each word is tried in every usual one."""
         known = self.config.classes
         spellings = [
             (word, [known[char] for char in to_visual(cased)])

@@ -56,7 +56,7 @@ def make_targets(quads: Points, ignored: Points, side: int) -> Targets:
         paint_cells(owners, core, number)
     weights[owners != BACKGROUND] = 1
     whole = ((quads > -STRIDE) & (quads < side + STRIDE)).all(axis=(1, 2))
-    return Targets(owners, weights, quads.astype(np.float32), whole.astype(np.float32))
+    return Targets(owners, weights, quads.astype(np.float32), np.asarray(whole, np.float32))
 
 
 class Found(NamedTuple):

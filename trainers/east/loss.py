@@ -35,7 +35,7 @@ def detection_loss(outputs: Tensor, targets: Batch) -> Tensor:
         errors = _rbox_errors(found, to_rbox(quads, centres))
     trust = share * targets["trust"][owners]
     geometry = (errors * trust).sum() / trust.sum().clamp(min=1)
-    return _score_loss(outputs[..., 0], text, targets["weights"], share) + geometry
+    return torch.add(_score_loss(outputs[..., 0], text, targets["weights"], share), geometry)
 
 
 def _score_loss(logits: Tensor, text: Tensor, weights: Tensor, share: Tensor) -> Tensor:

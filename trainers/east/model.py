@@ -66,10 +66,9 @@ class East(Model):
         floor = scores.flatten().topk(min(_MOST_CELLS, scores.numel())).values[-1].item()
         chosen = scores > max(0.75 * threshold, floor)
         centres = cell_centres(*chosen.nonzero().T)
-        cells = to_quads(outputs[chosen][:, 1:], centres), scores[chosen], centres
-        quads, means = merge_neighbours(
-            *(part.double().cpu().numpy() for part in cells), overlap=_MERGE
-        )
+        parts = to_quads(outputs[chosen][:, 1:], centres), scores[chosen], centres
+        each, sureness, cells = (part.double().cpu().numpy() for part in parts)
+        quads, means = merge_neighbours(each, sureness, cells, _MERGE)
         return suppress(Found(quads[means > threshold], means[means > threshold]), _SUPPRESS)
 
     @torch.inference_mode()

@@ -24,8 +24,8 @@ def _convolution(before: int, after: int, size: int) -> nn.Sequential:
 class Network(nn.Module):
     """RGB bytes (batch, height, width, 3) to (batch, height / 4, width / 4, outputs).
 
-    The outputs are the score's logit, then for RBOX the distances to the top, right, bottom and left
-    sides and the angle, or for QUAD the offsets to the four corners.
+    The outputs are the score's logit, then for RBOX the distances to the top, right, bottom and
+    left sides and the angle, or for QUAD the offsets to the four corners.
     """
 
     def __init__(self, config: EastConfig, pretrained: bool) -> None:

@@ -105,10 +105,8 @@ def framed(crop: Image, height: int, most_width: int) -> tuple[Image, Points]:
     """A crop at `height` with a border of its own edge, and its scale in x and y."""
     size = min(max(round(crop.shape[1] * height / crop.shape[0]), 1), most_width), height
     method = cv2.INTER_AREA if crop.shape[0] > height else cv2.INTER_LINEAR
-    borders = [CROP_BORDER] * 4
-    tile = cv2.copyMakeBorder(
-        cv2.resize(crop, size, interpolation=method), *borders, cv2.BORDER_REPLICATE
-    )
+    resized, rim = cv2.resize(crop, size, interpolation=method), CROP_BORDER
+    tile = cv2.copyMakeBorder(resized, rim, rim, rim, rim, cv2.BORDER_REPLICATE)
     return tile, np.array(size) / crop.shape[1::-1]
 
 

@@ -50,7 +50,7 @@ def word_score(quads: Points, word: Points) -> float:
 
 
 def choose(found: Found, word: Points) -> Choice:
-    """Cuts the candidates' maximum spanning tree, keeping the better side, while the score rises."""
+    """Cuts the candidates' maximum spanning tree and keeps a side, while the score rises."""
     numbers = candidates_in(found, word)
     if not numbers:
         return Choice([], 0.0)

@@ -25,7 +25,7 @@ _LEAST_SCORE = 0.6
 def bootstrap(
     model: str | Path, data: str | Path, out: str | Path, device: str = "auto"
 ) -> Counter[str]:
-    """Copies `data` to the new LMDB `out` with the model's character boxes; counts the words' fates."""
+    """Copies `data` to a new LMDB with the model's character boxes; counts the words' fates."""
     network, dataset = load_model(model).to(choose_device(device)), open_data(Path(data))
     if not isinstance(network, WordSup):
         raise SynthgenError(f"{model}: not a wordsup model")

@@ -47,7 +47,7 @@ class WordSupConfig(EastConfig):
         return self
 
     def batches(self, feed: Feed, rng: Rng, dropped: Counter[str]) -> Iterator[Batch]:
-        """A whole batch with character boxes, and half a batch with word boxes to take its place."""
+        """A batch with character boxes, and one with word boxes to take the place of half of it."""
         strong, weak = _split(feed)
         labelled = views(strong, "char", self.side, self.zoom, rng, dropped)
         unlabelled = views(weak, "word", self.side, self.zoom, rng, dropped)
