@@ -35,8 +35,8 @@ def test_shards_read_as_one_set_in_order_of_their_first_sample(tmp_path, local):
     data = open_data(tmp_path)
     assert records(data) == records(local) and check(tmp_path).ok
     assert (data.label(-1), data[10].label, data.name(10)) == (
-        local[11].label,
-        local[10].label,
+        local.record(11).label.decode(),
+        local.record(10).label.decode(),
         "11",
     )
     assert data.header["rejections"] == {"at 0": 1, "at 10": 1, "at 2": 2, "faint": 8}

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from synthgen.datasets.dataset import Dataset
+from synthgen.datasets.lmdb_file import LmdbFile
 from synthgen.datasets.pictures import looks_whole, plain_picture
-from synthgen.datasets.store import DATA_FILE, Store, _explained, _File
+from synthgen.datasets.store import Store
 from synthgen.errors import SynthgenError
 from synthgen.sample import Record, Sample
 
@@ -20,12 +21,7 @@ class Database(Dataset):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, "words")
         self._location = folder.absolute()
-        with _explained(folder):
-            self._file = _File.shared(folder / DATA_FILE)
-            used = (self._file.env.info()["last_pgno"] + 1) * self._file.env.stat()["psize"]
-        # Reading past the end of a mapped file kills the process.
-        if (folder / DATA_FILE).stat().st_size < used:
-            raise SynthgenError(f"{folder / DATA_FILE}: cut short; copy it again")
+        self._file = LmdbFile.in_folder(folder)
         count = (self._get(b"num-samples") or b"").strip()
         if not count.isdigit() or len(count) > 9:
             raise SynthgenError(f"{folder}: an LMDB with no count under num-samples")
@@ -68,8 +64,7 @@ class Database(Dataset):
         return value
 
     def _get(self, key: bytes) -> bytes | None:
-        with _explained(self.path), self._file.env.begin() as txn:
-            return txn.get(key)
+        return self._file.read(key)[0]
 
 
 class Own(Database):

@@ -9,9 +9,9 @@ from synthgen.datasets.databases import open_database
 from synthgen.datasets.dataset import Dataset
 from synthgen.datasets.formats import folder, icdar, paddleocr, synthtext
 from synthgen.datasets.listed import Listed
+from synthgen.datasets.lmdb_file import DATA_FILE
 from synthgen.datasets.shards import Shards, shard_folders
 from synthgen.datasets.sources import Source, open_source
-from synthgen.datasets.store import DATA_FILE
 from synthgen.errors import SynthgenError
 
 __all__ = ["Dataset", "open_data", "recognise"]

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-import icu
-
 from synthgen.sample import Line, Sample
+from synthgen.typeset import clusters
 from synthgen.typeset.clusters import reads_right_to_left
 
 
@@ -39,8 +38,8 @@ def in_visual_order(sample: Sample) -> Sample:
 
 def visual_order(text: str, line: Line | None = None) -> str:
     """The same code points, by the Unicode bidi algorithm. Brackets are not mirrored."""
-    if not text or (line and line.direction == "ttb"):
+    if line and line.direction == "ttb":
         return text
-    bidi, units = icu.Bidi(), icu.UnicodeString(text)
-    bidi.setPara(units, int(line.direction == "rtl" if line else reads_right_to_left(text)))
-    return str(bidi.writeReordered(0))
+    return clusters.visual_order(
+        text, line.direction == "rtl" if line else reads_right_to_left(text)
+    )

@@ -1,69 +1,36 @@
 """The LMDB store. docs/data-format.md describes its keys."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, ClassVar, Self
-from weakref import WeakValueDictionary
+from typing import Any, Self
 
 import filelock
 import lmdb
 import orjson
 
+from synthgen.datasets.lmdb_file import DATA_FILE, OPTIONS, LmdbFile, explained
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
-from synthgen.sample import Record, Sample
+from synthgen.sample import Record
 
 FORMAT = 1
-DATA_FILE = "data.mdb"
 _LOCK_FILE = "synthgen.lock"
 _HEADER, _COUNT = b"synthgen", b"num-samples"
 _KEYS = (b"image-%09d", b"label-%09d", b"meta-%09d", b"mask-%09d")
 _FIRST_MAP = 1 << 24
-# The 0.9 file format is the one that other trainers read.
-_OPTIONS: dict[str, Any] = {"lib_version": 0, "subdir": False, "lock": False}
 
 
-class _File:
-    """py-lmdb refuses to open a file twice in a process, so all share one handle."""
-
-    _open: ClassVar[WeakValueDictionary[tuple[int, int], "_File"]] = WeakValueDictionary()
-
-    def __init__(self, path: Path) -> None:
-        self._path = str(path.absolute())
-        self.env = lmdb.open(self._path, readonly=True, readahead=False, **_OPTIONS)
-
-    def make_writable(self) -> None:
-        self.env.close()
-        self.env = lmdb.open(self._path, map_size=0, **_OPTIONS)
-
-    def read(self, *keys: bytes) -> list[bytes | None]:
-        try:
-            txn = self.env.begin()
-        except lmdb.MapResizedError:  # Another process is still writing.
-            self.env.set_mapsize(0)
-            txn = self.env.begin()
-        with txn:
-            return [txn.get(key) for key in keys]
-
-    @classmethod
-    def shared(cls, path: Path) -> "_File":
-        status = path.stat()
-        key = status.st_dev, status.st_ino
-        return cls._open.get(key) or cls._open.setdefault(key, cls(path))
-
-
-class Store(Sequence[Sample]):
-    """A data set that synthgen wrote, as a sequence of samples."""
+class Store:
+    """The header and records of a data set that synthgen wrote."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         if not (folder / DATA_FILE).is_file():
             raise SynthgenError(f"{folder}: not a data set (it has no {DATA_FILE})")
-        with _explained(folder):
-            self._file = _File.shared(folder / DATA_FILE)
-            header, count = self._file.read(_HEADER, _COUNT)
+        self._file = LmdbFile.in_folder(folder)
+        header, count = self._file.read(_HEADER, _COUNT)
         if header is None or count is None:
             raise SynthgenError(f"{folder}: an LMDB that synthgen did not write")
         self.header: dict[str, Any] = orjson.loads(header)
@@ -74,13 +41,9 @@ class Store(Sequence[Sample]):
     def __len__(self) -> int:
         return self._count
 
-    def __getitem__(self, index: int) -> Sample:  # type: ignore[override]
-        return Sample.from_record(self.record(index))
-
     def record(self, index: int) -> Record:
         number = range(self._count)[index] + 1
-        with _explained(self.folder):
-            image, label, meta, mask = self._file.read(*[key % number for key in _KEYS])
+        image, label, meta, mask = self._file.read(*[key % number for key in _KEYS])
         if image is None or label is None or meta is None:
             raise SynthgenError(f"{self.folder}: sample {number} is missing")
         return Record(image, label, meta, mask)
@@ -94,10 +57,10 @@ class StoreWriter:
         self._folder, self.count = folder, 0
         self._lock = filelock.FileLock(folder / _LOCK_FILE, timeout=patience)
         self._was_there = folder.exists()
-        self._file: _File | None = None
+        self._file: LmdbFile | None = None
 
     def __enter__(self) -> Self:
-        with _explained(self._folder):
+        with explained(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
             try:
                 self._lock.acquire()
@@ -116,9 +79,9 @@ class StoreWriter:
     def create(self, header: dict[str, Any]) -> None:
         """Starts an empty data set, in one step, in place of any that was there."""
         with (
-            _explained(self._folder),
+            explained(self._folder),
             replacing(self._folder / DATA_FILE) as scratch,
-            lmdb.open(str(scratch), map_size=_FIRST_MAP, **_OPTIONS) as env,
+            lmdb.open(str(scratch), map_size=_FIRST_MAP, **OPTIONS) as env,
             env.begin(write=True) as txn,
         ):
             txn.put(_HEADER, orjson.dumps({"format": FORMAT, **header}))
@@ -126,9 +89,9 @@ class StoreWriter:
 
     def append(self, records: Sequence[Record], header: dict[str, Any]) -> None:
         """Commits `records` together with the new count and `header`."""
-        with _explained(self._folder):
+        with explained(self._folder):
             if self._file is None:
-                self._file = _File.shared(self._folder / DATA_FILE)
+                self._file = LmdbFile.in_folder(self._folder)
                 self._file.make_writable()
             env = self._file.env
             while True:
@@ -162,11 +125,3 @@ def existing(folder: Path) -> Store | None:
     if any(name != _LOCK_FILE and not name.startswith(".") for name in names):
         raise SynthgenError(f"{folder}: holds other files; choose a new or empty folder")
     return None
-
-
-@contextmanager
-def _explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (lmdb.Error, OSError) as error:
-        raise SynthgenError(f"{folder}: {getattr(error, 'strerror', None) or error}") from error

@@ -8,7 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from synthgen.datasets.store import DATA_FILE, StoreWriter
+from synthgen.datasets.lmdb_file import DATA_FILE
+from synthgen.datasets.store import StoreWriter
 from synthgen.errors import SynthgenError
 from synthgen.sample import Kind, Record, Sample
 

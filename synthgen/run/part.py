@@ -9,8 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from synthgen.datasets.lmdb_file import DATA_FILE
 from synthgen.datasets.shards import shard_folders
-from synthgen.datasets.store import DATA_FILE, StoreWriter, existing
+from synthgen.datasets.store import StoreWriter, existing
 from synthgen.errors import SynthgenError
 from synthgen.render.job import Job
 from synthgen.run.header import require_same

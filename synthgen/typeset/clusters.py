@@ -66,13 +66,13 @@ def reads_right_to_left(text: str) -> bool:
     return not text.isascii() and icu.Bidi.getBaseDirection(text) == icu.UBiDiDirection.RTL
 
 
-def visual_order(text: str, rtl: bool) -> str:
-    """The same code points from left to right as they are shown. Brackets are not mirrored."""
+def visual_order(text: str, rtl: bool, mirrored: bool = False) -> str:
+    """The code points from left to right as they are shown, with brackets `mirrored` or not."""
     if not text:
         return text
     bidi, units = icu.Bidi(), icu.UnicodeString(text)
     bidi.setPara(units, int(rtl))
-    return str(bidi.writeReordered(0))
+    return str(bidi.writeReordered(icu.Bidi.DO_MIRRORING if mirrored else 0))
 
 
 def visual_runs(clusters: list[Cluster], rtl: bool) -> list[Run]:

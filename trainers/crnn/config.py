@@ -131,9 +131,10 @@ class CrnnConfig(Config):
 
 def to_visual(text: str) -> str:
     """CTC reads from left to right."""
-    return text if text.isascii() else visual_order(text, reads_right_to_left(text))
+    return text if text.isascii() else visual_order(text, reads_right_to_left(text), mirrored=True)
 
 
 def to_logical(text: str) -> str:
     """A line with any right-to-left letter is taken to start at the right."""
-    return visual_order(text, True) if any(c.bidi for c in split_clusters(text)) else text
+    mixed = any(cluster.bidi for cluster in split_clusters(text))
+    return visual_order(text, rtl=True, mirrored=True) if mixed else text

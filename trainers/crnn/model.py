@@ -101,7 +101,7 @@ class Crnn(Model):
         return per_character
 
     def _sampled_scores(self, features: Tensor, classes: Tensor) -> tuple[Tensor, Tensor]:
-        """A softmax over the batch's own classes and a sample of the rest, and their new numbers."""
+        """A softmax over the batch's classes and a sample of the rest, and their new numbers."""
         total = self.head.out_features
         present = torch.zeros(total, dtype=torch.bool, device=classes.device)
         present[classes] = present[0] = True
