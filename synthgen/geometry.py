@@ -90,7 +90,7 @@ class Warp:
     """Of the arc through the origin: above 0 an arch, below 0 a bowl, 0 straight."""
 
     def then(self, matrix: Matrix) -> "Warp":
-        return Warp(matrix @ self.matrix, self.radius)
+        return Warp(matrix.dot(self.matrix), self.radius)
 
     def points(self, points: Points) -> Points:
         return project(self.matrix, self._bend(points) if self.radius else points)
@@ -112,19 +112,24 @@ class Warp:
 
     def stretch(self, box: Box) -> tuple[float, float]:
         """Picture pixels to one flat unit, across and down, where `box` is largest."""
-        a, b, c, d = project(self.matrix, corners(box)).tolist()
+        left, top, right, bottom = box
+        (xx, xy, dx), (yx, yy, dy), (wx, wy, w) = self.matrix.tolist()
+        a, b, c, d = [
+            complex(xx * x + xy * y + dx, yx * x + yy * y + dy) / (wx * x + wy * y + w)
+            for x, y in ((left, top), (right, top), (right, bottom), (left, bottom))
+        ]
         return (
-            max(math.dist(a, b), math.dist(d, c)) / (box[2] - box[0]),
-            max(math.dist(a, d), math.dist(b, c)) / (box[3] - box[1]),
+            max(abs(a - b), abs(d - c)) / (right - left),
+            max(abs(a - d), abs(b - c)) / (bottom - top),
         )
 
     def pixels(self, flat: Mask, box: Box, size: Size) -> Mask:
         """A picture of `size` that shows `flat`, which covers `box` of the flat plane."""
         x_step, y_step = (box[2] - box[0]) / flat.shape[1], (box[3] - box[1]) / flat.shape[0]
         left, top = box[0] + x_step / 2, box[1] + y_step / 2
-        to_picture = TO_CENTRES @ self.matrix
+        to_picture = TO_CENTRES.dot(self.matrix)
         if not self.radius:
-            matrix = to_picture @ scale_and_shift(x_step, y_step, left, top)
+            matrix = to_picture.dot(scale_and_shift(x_step, y_step, left, top))
             return cv2.warpPerspective(flat, matrix, size)
         grid = cv2.merge(list(np.indices(size[::-1], np.float32)[::-1]))
         # A frame whose origin is the arc's centre and whose x axis runs through the text's middle.
@@ -137,7 +142,9 @@ class Warp:
 
     def _bend(self, points: Points) -> Points:
         angle, reach = points[..., 0] / self.radius, self.radius - points[..., 1]
-        return np.stack((reach * np.sin(angle), self.radius - reach * np.cos(angle)), axis=-1)
+        bent = np.empty_like(points)
+        bent[..., 0], bent[..., 1] = reach * np.sin(angle), self.radius - reach * np.cos(angle)
+        return bent
 
     def _rims(self, quads: Points) -> Points:
         a, b, c, d = quads.transpose(1, 0, 2)[:, :, None]

@@ -152,7 +152,7 @@ def test_a_word_that_bidi_splits_gets_a_box_for_each_part(catalogue):
 def test_tracking_and_curves_break_no_join(catalogue, text, lang, name, radius):
     plain, spaced = (set_in(catalogue, name, text, lang, tracking=by) for by in (0, 0.4))
     assert glyphs(spaced) == glyphs(plain)
-    bent = rasterise(spaced, Warp(scale_and_shift(120, 120, 450, 250), radius), (900, 500)).face
+    bent = rasterise(spaced, Warp(scale_and_shift(120, 120, 450, 250), radius), (900, 500))[0].face
     assert pieces(bent) == pieces(draw_flat(plain, 120)[0])
 
 

@@ -1,5 +1,7 @@
 """Laying one colour over a picture."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -45,5 +47,11 @@ def moved(mask: Mask, x: float, y: float) -> Mask:
 def blurred(image: Image, sigma: float) -> Image:
     if sigma < 0.3:
         return image
-    kernel = cv2.getGaussianKernel(2 * int(2.2 * sigma + 0.8) + 1, sigma, cv2.CV_32F)
+    kernel = _gaussian(round(20 * sigma))
     return cv2.sepFilter2D(image, -1, kernel, kernel)
+
+
+@lru_cache(maxsize=256)
+def _gaussian(twentieths: int) -> Mask:
+    sigma = twentieths / 20
+    return cv2.getGaussianKernel(2 * int(2.2 * sigma + 0.8) + 1, sigma, cv2.CV_32F)

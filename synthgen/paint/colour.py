@@ -21,13 +21,13 @@ def scaled(colour: Colour, gain: float) -> Colour:
 
 
 def with_grey_level(rng: Rng, level: float, colourful: float) -> Colour:
-    hue = colorsys.hsv_to_rgb((rng.pick(_HUES) + rng.around_zero(0.08)) % 1, 1, 255)
-    own = luma(hue)
+    red, green, blue = colorsys.hsv_to_rgb((rng.pick(_HUES) + rng.around_zero(0.08)) % 1, 1, 255)
+    own = luma((red, green, blue))
     # The furthest from grey that this hue can be at this level.
     room = min(level / own, (255 - level) / (255 - own))
     chroma = room * (rng.within((0.35, 1)) if rng.chance(colourful) else rng.within((0, 0.12)))
-    red, green, blue = (level + (channel - own) * chroma for channel in hue)
-    return red, green, blue
+    grey = level - own * chroma
+    return grey + red * chroma, grey + green * chroma, grey + blue * chroma
 
 
 def ground_colour(rng: Rng, settings: InkSettings) -> Colour:

@@ -3,15 +3,16 @@
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
-from synthgen.geometry import Mask, Warp
+from synthgen.geometry import Mask, Points, Warp
 from synthgen.sample import Char, Line, Word
 from synthgen.typeset.layout import Block
 
 # Round each character, the part of the picture that follows its ink has to vary by this many grey
 # levels (standard deviation), and the ink has to explain the picture this well (correlation).
-FAINTEST = 6.0
-LEAST_LIKENESS = 0.5
+FAINTEST = 7.0
+LEAST_LIKENESS = 0.55
 
 
 class Labels(NamedTuple):
@@ -19,8 +20,9 @@ class Labels(NamedTuple):
     words: list[Word]
 
 
-def label(block: Block, warp: Warp, first_line: int = 0) -> Labels:
-    quads = list(warp.quads(block.quads).round(1))
+def label(block: Block, warp: Warp, placed: Points, first_line: int = 0) -> Labels:
+    """`placed` is `warp.quads(block.quads)`, which is slow on an arc and which callers may have."""
+    quads = list(placed.round(1))
     polygons = warp.polygons(block.quads).round(1) if warp.radius else None
     lines, words, at = [], [], 0
     for number, line in enumerate(block.lines, first_line):
@@ -46,16 +48,18 @@ class Legibility:
     def __init__(self, grey: Mask, face: Mask, em: float, origin: tuple[int, int] = (0, 0)) -> None:
         """`grey` and `face` cover the part of the picture that starts at `origin`."""
         self._layers = cv2.merge((face, grey, cv2.multiply(face, grey, scale=1 / 255)))
-        self._reach, self._origin = 1 + 0.08 * em, origin
+        self._reach, self._origin = round(1 + 0.08 * em), origin
 
     def fault(self, word: Word) -> str | None:
         """Why some character of `word` cannot be read, if one cannot."""
         reach, (x, y) = self._reach, self._origin
         for char in word.chars:
-            (x0, y0), (x1, y1), (x2, y2), (x3, y3) = char.quad.tolist()
-            left, right = min(x0, x1, x2, x3) - x - reach, max(x0, x1, x2, x3) - x + reach + 1
-            top, bottom = min(y0, y1, y2, y3) - y - reach, max(y0, y1, y2, y3) - y + reach + 1
-            around = self._layers[max(int(top), 0) : int(bottom), max(int(left), 0) : int(right)]
+            left, top, width, height = cv2.boundingRect(char.quad.astype(np.int32))
+            left, top = left - x, top - y
+            around = self._layers[
+                top - reach if top > reach else 0 : top + height + reach,
+                left - reach if left > reach else 0 : left + width + reach,
+            ]
             means, deviations = cv2.meanStdDev(around)
             (ink,), (grey,), (product,) = means.tolist()
             (ink_deviation,), (grey_deviation,), _ = deviations.tolist()

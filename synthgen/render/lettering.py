@@ -1,5 +1,7 @@
 """Puts one block of text on a picture: the step that crops and scenes share."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -23,16 +25,17 @@ def letter(
     rng: Rng,
     recipe: Recipe,
     finish: Finish,
-    others: list[Stencil],
+    echoes: Sequence[tuple[float, float]] = (),
     flat: bool = False,
 ) -> Steps[tuple[Image, Stencil]]:
-    """The painted canvas and the block's own ink. `others` get the same paint, but no label."""
+    """The painted canvas and the block's own ink. Copies at `echoes` get paint but no label."""
     size = size_of(canvas)
-    own = face, whole = rasterise(block, warp, size)
+    own, *others = rasterise(block, warp, size, echoes)
+    face, whole = own
     yield
     if rng.chance(recipe.type.underline) and not block.style.vertical and "_" not in block.text:
         rule = _underline(block, warp, size, rng)
-        others = [*others, Stencil(rule, rule)]
+        others.append(Stencil(rule, rule))
     for other in others:
         face = cv2.max(face, other.face)
         whole = cv2.max(whole, other.whole) if block.style.outline else face

@@ -1,6 +1,5 @@
 """Scenes: text on the surfaces of a photo."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -136,11 +135,13 @@ class SceneRenderer(Renderer):
         painted = []
         for block, on_sign in sign.parts:
             warp = on_sign.then(matrix)
-            em = math.sqrt(math.prod(warp.stretch(block.box)))
+            em = block.seen_size(warp)
             patch, ink = yield from letter(
-                patch, block, warp.then(to_patch), em, rng, recipe, view.finish, [], lying
+                patch, block, warp.then(to_patch), em, rng, recipe, view.finish, flat=lying
             )
-            painted.append(Painted(label(block, warp, first_line), ink, window, em))
+            painted.append(
+                Painted(label(block, warp, warp.quads(block.quads), first_line), ink, window, em)
+            )
             first_line += len(block.lines)
         view.image[window] = patch
         return painted

@@ -1,14 +1,13 @@
-"""What reaches into the margins of a crop: parts of other words, and the edges of boards."""
+"""What reaches into the margins of a crop: fragments of text, and the edges of boards."""
 
 import cv2
 
-from synthgen.geometry import Box, Image, Size, Warp, bounds, corners, fill, project, shift
+from synthgen.geometry import Box, Image, Size, Warp, bounds, corners, fill, project
 from synthgen.paint.coat import coat, plain, size_of
 from synthgen.paint.colour import ground_colour
 from synthgen.recipe.look import InkSettings
 from synthgen.rng import Rng
-from synthgen.typeset.layout import Block, typeset
-from synthgen.typeset.raster import Stencil, rasterise
+from synthgen.typeset.layout import Block
 
 # No more of a neighbour than this shows, since one that could be read would belong in the label.
 _MOST_SHOWN = 0.42
@@ -19,35 +18,28 @@ def _in_view(warp: Warp, size: Size) -> Box:
     return bounds(project(cv2.invert(warp.matrix)[1], corners((0, 0, *size))))
 
 
-def neighbours(block: Block, warp: Warp, size: Size, rng: Rng) -> list[Stencil]:
-    """Cut-off text on up to two sides of a straight block."""
+def neighbours(block: Block, warp: Warp, size: Size, rng: Rng) -> list[tuple[float, float]]:
+    """Where copies of a straight block would show as cut-off text, on up to two of its sides."""
     view, (_, _, right, bottom) = _in_view(warp, size), block.box
     room = -view[0] - right, -view[1] - bottom, view[2] - right, view[3] - bottom
     gaps = _SPACE + max(block.style.tracking, 0), rng.within((0.06, 0.2))
     sides = [side for side in range(4) if room[side] > gaps[side % 2] + 0.03]
-    # Small marks would show whole, and pass for the word's own punctuation.
-    letters = [c for line in block.lines for w in line.words for c in w.chars if c[0].isalnum()]
-    if not sides or not letters:
+    if not sides:
         return []
-    text = "".join(rng.choices(letters, k=min(len(letters), 8)))
-    other = typeset(text, block.fonts)
-    glyphs = other.quads[2:]
-    starts, ends = glyphs.min(axis=1), glyphs.max(axis=1)
+    starts, ends = block.quads.min(axis=1), block.quads.max(axis=1)
     shown = _MOST_SHOWN * (ends - starts)
-
-    stencils = []
+    offsets = []
     for side in rng.sample(sides, min(len(sides), 1 + rng.below(2))):
         axis = side % 2
-        offset = [0.0, 0.0]
-        if (axis == 0) == block.style.vertical:
-            offset[1 - axis] = rng.around_zero(1.5)
-        beside = block.box[2 + axis] + other.box[2 + axis] + gaps[axis]
+        # Along the line a copy is out of step, so that its fragments tell nothing of the label.
+        along = rng.pick((-1, 1)) * rng.within((0.4, 1.5)) * ((axis == 0) == block.style.vertical)
+        beside = 2 * block.box[2 + axis] + gaps[axis]
         if side < 2:
-            offset[axis] = min(-beside, view[side] - (ends - shown)[:, axis].max())
+            away = min(-beside, view[side] - (ends - shown)[:, axis].max())
         else:
-            offset[axis] = max(beside, view[side] - (starts + shown)[:, axis].min())
-        stencils.append(rasterise(other, Warp(warp.matrix @ shift(*offset)), size))
-    return stencils
+            away = max(beside, view[side] - (starts + shown)[:, axis].min())
+        offsets.append((along, away) if axis else (away, along))
+    return offsets
 
 
 def board_edge(canvas: Image, block: Block, warp: Warp, rng: Rng, settings: InkSettings) -> Image:

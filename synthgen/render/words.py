@@ -6,7 +6,16 @@ from collections import Counter
 import cv2
 
 from synthgen.errors import Rejected
-from synthgen.geometry import Size, Warp, bounds, scale_and_shift, viewpoint
+from synthgen.geometry import (
+    Matrix,
+    Points,
+    Size,
+    Warp,
+    bounds,
+    project,
+    scale_and_shift,
+    viewpoint,
+)
 from synthgen.paint.camera import photograph
 from synthgen.paint.letters import Finish
 from synthgen.paint.light import illuminate
@@ -29,7 +38,7 @@ _ATTEMPTS_PER_TEXT = 8
 
 class WordRenderer(Renderer):
     chunk = grounds.CHUNK
-    abreast = 32
+    abreast = 64
     attempts = 120
 
     def __init__(self, job: Job) -> None:
@@ -52,30 +61,32 @@ class WordRenderer(Renderer):
         yield
         block = yield from self.set_text(rng, text, rng.randint(*settings.lines), settings)
         yield
-        warp, size = self._frame(rng, block, self._pose(rng, block))
-        across, down = warp.stretch(block.box)
-        em = math.sqrt(across * min(across, down))
-        if min(em, down) < SMALLEST_EM * block.style.detail:
+        pose = self._pose(rng, block)
+        posed = pose.quads(block.quads)
+        framing, size = self._frame(rng, block, posed)
+        warp = pose.then(framing)
+        em = block.seen_size(warp)
+        if em < SMALLEST_EM * block.style.detail:
             raise Rejected("too small to read at this words.size, words.height or words.width")
 
         yield
         canvas, background = self._grounds.draw(rng, index, attempt, size)
         yield
-        others = []
+        echoes: list[tuple[float, float]] = []
         if not warp.radius:
             if rng.chance(settings.neighbours):
-                others = surroundings.neighbours(block, warp, size, rng)
+                echoes = surroundings.neighbours(block, warp, size, rng)
             elif rng.chance(settings.rule) and not block.style.vertical:
                 canvas = surroundings.board_edge(canvas, block, warp, rng, recipe.ink)
         yield
-        canvas, ink = yield from letter(canvas, block, warp, em, rng, recipe, Finish(), others)
+        canvas, ink = yield from letter(canvas, block, warp, em, rng, recipe, Finish(), echoes)
         yield
         canvas = self.effects.apply(illuminate(canvas, rng, recipe.light), rng)
         yield
         encoded = photograph(canvas, em / block.style.detail, rng, recipe.camera)
 
         yield
-        lines, words = label(block, warp)
+        lines, words = label(block, warp, project(framing, posed))
         yield
         grey = decode(encoded, cv2.IMREAD_GRAYSCALE)
         yield
@@ -105,10 +116,10 @@ class WordRenderer(Renderer):
         angles = math.radians(yaw), math.radians(pitch), math.radians(roll)
         return Warp(viewpoint(*angles, distance), radius)
 
-    def _frame(self, rng: Rng, block: Block, pose: Warp) -> tuple[Warp, Size]:
+    def _frame(self, rng: Rng, block: Block, posed: Points) -> tuple[Matrix, Size]:
         """Scales the posed text, and cuts a crop round all of its quads."""
         settings = self.recipe.words
-        left, top, right, bottom = bounds(pose.quads(block.quads))
+        left, top, right, bottom = bounds(posed)
         looseness = rng.random()
         before, above, after, below = (
             settings.margin[0]
@@ -128,4 +139,4 @@ class WordRenderer(Renderer):
         if max(size) > 2 * _LONGEST_SIDE:
             raise Rejected("too long for this words.height")
         x, y = size[0] / width, size[1] / height
-        return pose.then(scale_and_shift(x, y, -left * x, -top * y)), size
+        return scale_and_shift(x, y, -left * x, -top * y), size

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synthgen.geometry import Box, Points, project, shift, union
+from synthgen.geometry import Box, Points, Warp, union
 from synthgen.sample import Direction
 from synthgen.typeset.clusters import reads_right_to_left, split_clusters
 from synthgen.typeset.shaping import Glyph, Row
@@ -18,6 +18,7 @@ Affine = tuple[float, float, float, float, float, float]
 
 # Room for the soft edge of the ink, which also gives a hairline's box some area.
 _FRINGE = 0.012
+_USUAL_PITCH, _NARROWEST_PITCH = 0.56, 0.3  # ems from one letter to the next
 
 
 class SetWord(NamedTuple):
@@ -56,6 +57,15 @@ class Block:
     def height(self) -> float:
         return 2 * self.box[3]
 
+    def seen_size(self, warp: Warp) -> float:
+        """Pixels to the em, less for letters that are narrow or seen from the side."""
+        across, down = warp.stretch(self.box)
+        if self.style.vertical:
+            return min(across, down)
+        letters = max(len(line.text) for line in self.lines)
+        pitch = max(self.width / letters - max(self.style.tracking, 0), _NARROWEST_PITCH)
+        return min(down, across * min(pitch / _USUAL_PITCH, 1.2))
+
 
 def typeset(text: str, fonts: FontChoice) -> Block:
     """Sets `text`, a line for each of its own, in the language and style of `fonts`."""
@@ -67,21 +77,21 @@ def typeset(text: str, fonts: FontChoice) -> Block:
     extents = [union(list(row.boxes.values())) for row in rows]
     placements = _stack(extents, style, rtl)
     lines: list[SetLine] = []
-    # Plain floats: NumPy is slower on so few. Each quad is x and y four times.
-    numbers: list[float] = []
-    outlines: list[float] = []
+    # Points are complex numbers here: NumPy is slower on so few.
+    points: list[complex] = []
+    outlines: list[complex] = []
     for row, extent, placement in zip(rows, extents, placements, strict=True):
         line, boxes = _label(row, extent, rtl)
         lines.append(line)
         quads = _place(boxes, placement, style)
-        numbers += quads
-        outlines += quads[:8]
-    xs, ys = outlines[0::2], outlines[1::2]
+        points += quads
+        outlines += quads[:4]
+    xs, ys = [point.real for point in outlines], [point.imag for point in outlines]
     left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
     x, y = (left + right) / 2, (top + bottom) / 2
     return Block(
         lines,
-        project(shift(-x, -y), np.array(numbers).reshape(-1, 4, 2)),
+        (np.array(points) - complex(x, y)).view(np.float64).reshape(-1, 4, 2),
         (left - x, top - y, right - x, bottom - y),
         [
             (row.glyphs, (xx, yx, xy, yy, dx - x, dy - y))
@@ -114,10 +124,10 @@ def _label(row: Row, extent: Box, rtl: bool) -> tuple[SetLine, list[tuple[Box, b
     for members in _words(row):
         visible = [at for at in members if at in row.boxes]
         if visible:
-            boxes.append(
-                (union([row.boxes[at] for at in visible]), not upright.isdisjoint(visible))
-            )
-            boxes += [(row.boxes[at], at in upright) for at in visible]
+            own = [row.boxes[at] for at in visible]
+            whole = extent if len(own) == len(row.boxes) else union(own)
+            boxes.append((whole, not upright.isdisjoint(visible)))
+            boxes += zip(own, map(upright.__contains__, visible), strict=True)
             text = "".join([clusters[at].text for at in members])
             font = row.fonts[visible[0]].face.name
             words.append(SetWord(text, font, [clusters[at].text for at in visible]))
@@ -125,20 +135,20 @@ def _label(row: Row, extent: Box, rtl: bool) -> tuple[SetLine, list[tuple[Box, b
     return SetLine("".join([cluster.text for cluster in clusters]), direction, words), boxes
 
 
-def _place(boxes: list[tuple[Box, bool]], placement: Affine, style: Style) -> list[float]:
+def _place(boxes: list[tuple[Box, bool]], placement: Affine, style: Style) -> list[complex]:
     xx, yx, xy, yy, dx, dy = placement
-    down = style.outline + _FRINGE
-    across = down * math.hypot(1, style.slant) / style.width
-    numbers: list[float] = []
+    along, down, origin = complex(xx, yx), complex(xy, yy), complex(dx, dy)
+    y = style.outline + _FRINGE
+    x = y * math.hypot(1, style.slant) / style.width
+    points: list[complex] = []
     for (left, top, right, bottom), stands in boxes:
-        left, top = left - across, top - down
-        width, height = right + across - left, bottom + down - top
-        x, y = xx * left + xy * top + dx, yx * left + yy * top + dy
-        x1, y1, x2, y2 = xx * width, yx * width, xy * height, yy * height
-        quad = x, y, x + x1, y + y1, x + x1 + x2, y + y1 + y2, x + x2, y + y2
-        # Once the row is turned, an upright glyph's top left is the row's bottom left.
-        numbers += quad[6:] + quad[:6] if stands else quad
-    return numbers
+        start, end = origin + along * (left - x), origin + along * (right + x)
+        above, below = down * (top - y), down * (bottom + y)
+        if stands:  # Once the row is turned, an upright glyph's top left is the row's bottom left.
+            points += start + below, start + above, end + above, end + below
+        else:
+            points += start + above, end + above, end + below, start + below
+    return points
 
 
 def _words(row: Row) -> list[list[int]]:

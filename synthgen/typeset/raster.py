@@ -1,6 +1,7 @@
 """A block's ink as pixels."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -11,7 +12,7 @@ from synthgen.geometry import Box, Mask, Size, Warp
 from synthgen.typeset.layout import Block
 
 # Drawing a little larger than the picture keeps the warp from softening the edges.
-_OVERSAMPLE = 1.25
+_OVERSAMPLE = 1.15
 
 
 class Stencil(NamedTuple):
@@ -21,27 +22,32 @@ class Stencil(NamedTuple):
     """The letters with their outline; the same array when there is none."""
 
 
-def rasterise(block: Block, warp: Warp, size: Size) -> Stencil:
-    """The ink of `block` in a picture of `size`."""
+def rasterise(
+    block: Block, warp: Warp, size: Size, echoes: Sequence[tuple[float, float]] = ()
+) -> list[Stencil]:
+    """The ink of `block` in a picture of `size`, then that of a copy at each flat offset."""
     across, down = warp.stretch(block.box)
     scale, outline = max(across, down) * _OVERSAMPLE, block.style.outline
     if outline:
         reach = math.ceil(outline * scale)
         scale = reach / outline  # The outline is then a whole number of pixels wide.
-    flat, box = draw_flat(block, scale)
+    flat, (left, top, right, bottom) = draw_flat(block, scale)
+    layers = [flat]
+    if outline:
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
+        layers.append(cv2.dilate(flat, disc))
+    x, y = across * _OVERSAMPLE / scale, down * _OVERSAMPLE / scale
+    if min(x, y) < 0.7:  # The warp alone would skip over thin strokes.
+        shrunk = math.ceil(flat.shape[1] * x), math.ceil(flat.shape[0] * y)
+        layers = [cv2.resize(layer, shrunk, interpolation=cv2.INTER_AREA) for layer in layers]
 
-    def seen(mask: Mask) -> Mask:
-        x, y = (min(1.0, stretch * _OVERSAMPLE / scale) for stretch in (across, down))
-        if min(x, y) < 0.7:  # The warp alone would skip over thin strokes.
-            shrunk = math.ceil(mask.shape[1] * x), math.ceil(mask.shape[0] * y)
-            mask = cv2.resize(mask, shrunk, interpolation=cv2.INTER_AREA)
-        return warp.pixels(mask, box, size)
-
-    face = seen(flat)
-    if not outline:
-        return Stencil(face, face)
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
-    return Stencil(face, seen(cv2.dilate(flat, disc)))
+    stencils = []
+    for x, y in ((0, 0), *echoes):
+        seen = [
+            warp.pixels(one, (left + x, top + y, right + x, bottom + y), size) for one in layers
+        ]
+        stencils.append(Stencil(seen[0], seen[-1]))
+    return stencils
 
 
 def draw_flat(block: Block, scale: float) -> tuple[Mask, Box]:
