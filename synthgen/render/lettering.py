@@ -33,7 +33,9 @@ def letter(
     own, *others = rasterise(block, warp, size, echoes)
     face, whole = own
     yield
-    if rng.chance(recipe.type.underline) and not block.style.vertical and "_" not in block.text:
+    # Under one character a rule could be a stroke of it: 一 would read as 二.
+    may_underline = len(block.text) > 1 and "_" not in block.text and not block.style.vertical
+    if rng.chance(recipe.type.underline) and may_underline:
         rule = _underline(block, warp, size, rng)
         others.append(Stencil(rule, rule))
     for other in others:

@@ -22,7 +22,9 @@ def neighbours(block: Block, warp: Warp, size: Size, rng: Rng) -> list[tuple[flo
     """Where copies of a straight block would show as cut-off text, on up to two of its sides."""
     view, (_, _, right, bottom) = _in_view(warp, size), block.box
     room = -view[0] - right, -view[1] - bottom, view[2] - right, view[3] - bottom
-    gaps = _SPACE + max(block.style.tracking, 0), rng.within((0.06, 0.2))
+    # Most other scripts have marks above and below, which a close neighbour's would pass for.
+    leading = rng.within((0.06, 0.2) if block.text.isascii() else (0.18, 0.3))
+    gaps = _SPACE + max(block.style.tracking, 0), leading
     sides = [side for side in range(4) if room[side] > gaps[side % 2] + 0.03]
     if not sides:
         return []
