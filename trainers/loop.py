@@ -76,6 +76,7 @@ class Loop(lightning.LightningModule):
         self._run, self._tally, self._schedule = run, run.tally, schedule
         self._seed, self._workers, self._show = seed, workers, show
         self._losses: list[Tensor] = []
+        self._dropped: Counter[str] = Counter()
         source = feed.sources[0]
         samples, kind = next(
             iter(validation.values()), (source.samples(Rng(0), Counter()), source.kind)
@@ -119,7 +120,7 @@ class Loop(lightning.LightningModule):
         tally.seconds += now - self._clock
         tally.cpu_seconds += cpu_now - self._cpu_clock
         self._clock, self._cpu_clock = now, cpu_now
-        tally.dropped = dict(Counter(tally.dropped) + Counter(batch["dropped"]))
+        self._dropped.update(batch["dropped"])
         before, progress = tally.progress, self._schedule.progress(tally.steps, tally.seconds)
         # Clocks differ between ranks, and all must stop at the same step.
         tally.progress = (
@@ -131,6 +132,7 @@ class Loop(lightning.LightningModule):
             return int(tally.progress * parts) > int(before * parts)
 
         if passed(_LOGS):
+            self._count_dropped()
             loss, self._losses = torch.stack(self._losses).mean().item(), []
             if self.trainer.is_global_zero:
                 rate = self._optimizer.param_groups[0]["lr"]
@@ -146,6 +148,13 @@ class Loop(lightning.LightningModule):
     def on_train_end(self) -> None:
         if self.trainer.is_global_zero:
             self._logs.close()
+
+    def _count_dropped(self) -> None:
+        each = [self._dropped] * self.trainer.world_size
+        if len(each) > 1:
+            torch.distributed.all_gather_object(each, self._dropped)
+        self._tally.dropped = dict(sum(each, Counter(self._tally.dropped)))
+        self._dropped = Counter()
 
     def _validate(self) -> None:
         tally, model = self._tally, self.model.eval()
