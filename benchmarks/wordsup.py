@@ -9,11 +9,12 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from synthgen.trainers.registry import load_model
+from synthgen.trainers.train import train
+
 import synthgen
 from synthgen.datasets.sheet import readable_samples
 from synthgen.datasets.writing import write_lmdb
-from synthgen.trainers.registry import load_model
-from synthgen.trainers.train import train
 
 
 def main():
@@ -31,9 +32,16 @@ def main():
     synthgen.words(work / "words", 20_000, workers=1)
     synthetic, weights = [work / "words", args.synthetic_scenes], [2, 1]
     train("wordsup", synthetic, work / "warm", weights=weights, steps=args.steps[0])
-    more = {"init": work / "warm", "steps": args.steps[1], "settings": {"model.warm_up": 0}, "seed": 1}
+    more = {
+        "init": work / "warm",
+        "steps": args.steps[1],
+        "settings": {"model.warm_up": 0},
+        "seed": 1,
+    }
     train("wordsup", synthetic, work / "synthetic", weights=weights, **more)
-    train("wordsup", [*synthetic, work / "weak"], work / "bootstrapped", weights=[*weights, 1], **more)
+    train(
+        "wordsup", [*synthetic, work / "weak"], work / "bootstrapped", weights=[*weights, 1], **more
+    )
 
     for name in ("synthetic", "bootstrapped"):
         model = load_model(work / name)

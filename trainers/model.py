@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import orjson
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from synthgen.errors import SynthgenError
@@ -88,7 +88,7 @@ class Model(nn.Module, ABC):
 def write_tensors(path: Path, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:
     plain = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
     with replacing(path) as scratch:
-        save_file(plain, scratch, {"synthgen": orjson.dumps(about).decode()})
+        scratch.write_bytes(save(plain, {"synthgen": orjson.dumps(about).decode()}))
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:

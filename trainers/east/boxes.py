@@ -1,6 +1,6 @@
 """Between quads and the detector's grid: training targets one way, suppression the other."""
 
-import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
@@ -92,7 +92,29 @@ def suppress(found: Found, overlap: float) -> Found:
     return Found(found.quads[kept], found.scores[kept])
 
 
-def _strongest_overlapping(quads: Points, strengths: Points, overlap: float) -> Points:
+def drop_fragments(found: Found, overlap: float) -> Found:
+    """Without the quads that lie mostly inside a larger one: parts of a word, seen too large."""
+    areas = np.array([cv2.contourArea(quad) for quad in found.quads.astype(np.float32)])
+    kept = np.unique(_strongest_overlapping(found.quads, areas, overlap, _share_of_second))
+    return Found(found.quads[kept], found.scores[kept])
+
+
+def _iou(first: Points, second: Points) -> float:
+    shared = cv2.intersectConvexConvex(first, second)[0]
+    union = cv2.contourArea(first) + cv2.contourArea(second) - shared
+    return shared / union if union > 0 else 0.0
+
+
+def _share_of_second(first: Points, second: Points) -> float:
+    return cv2.intersectConvexConvex(first, second)[0] / (cv2.contourArea(second) + 1e-6)
+
+
+def _strongest_overlapping(
+    quads: Points,
+    strengths: Points,
+    overlap: float,
+    measure: Callable[[Points, Points], float] = _iou,
+) -> Points:
     """For each quad, the strongest unsuppressed one that it overlaps, which may be itself."""
     quads = quads.astype(np.float32)
     lows, highs = quads.min(axis=1), quads.max(axis=1)
@@ -102,12 +124,6 @@ def _strongest_overlapping(quads: Points, strengths: Points, overlap: float) -> 
             owners[best] = best
             near = (owners < 0) & ((lows < highs[best]) & (highs > lows[best])).all(axis=1)
             for other in np.flatnonzero(near).tolist():
-                if _iou(quads[best], quads[other]) >= overlap:
+                if measure(quads[best], quads[other]) >= overlap:
                     owners[other] = best
     return owners
-
-
-def _iou(first: Points, second: Points) -> float:
-    shared = cv2.intersectConvexConvex(first, second)[0]
-    union = cv2.contourArea(first) + cv2.contourArea(second) - shared
-    return shared / union if union > 0 and math.isfinite(shared) else 0.0

@@ -33,7 +33,7 @@ class EastConfig(Config):
     """Of a training picture."""
     zoom: Annotated[Span, within(0.05, 20)] = (0.8, 2.4)
     """How much a scene is enlarged for it."""
-    threshold: Chance = 0.7
+    threshold: Chance = 0.8
     """The least mean score of a box."""
     scales: Annotated[tuple[Annotated[float, Field(gt=0, le=4)], ...], Field(min_length=1)] = (1,)
     """The sizes at which a photo is searched, largest first, once it fits in `longest`."""

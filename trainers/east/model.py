@@ -14,16 +14,17 @@ from synthgen.sample import Kind, Sample, Word
 
 from ..box_metrics import score_boxes
 from ..model import Batch, Model, Scores
-from .boxes import Found, merge_neighbours, shortest_sides, suppress
+from .boxes import Found, drop_fragments, merge_neighbours, shortest_sides, suppress
 from .config import EastConfig
 from .loss import detection_loss
 from .network import Network, cell_centres, to_quads
 from .views import CROP_BORDER, CROP_HEIGHT, Level, boxes_of, framed
 
 _MERGE, _SUPPRESS = 0.35, 0.2  # intersection over union
+_FRAGMENT = 0.6  # of its own area
 _MOST_CELLS = 20_000
 # Pixels across. With several scales, each answers for the text that it sees at a good size.
-_SMALLEST, _LARGEST = 20, 72
+_SMALLEST, _LARGEST = 20, 52
 
 
 class East(Model):
@@ -90,7 +91,8 @@ class East(Model):
                 (across < _LARGEST) | (factor == scales[-1])
             )
             parts.append((quads[kept] * own / size, scores[kept]))
-        return suppress(Found(*map(np.concatenate, zip(*parts, strict=True))), _SUPPRESS)
+        found = Found(*map(np.concatenate, zip(*parts, strict=True)))
+        return drop_fragments(suppress(found, _SUPPRESS), _FRAGMENT)
 
     def _search(self, image: Image, threshold: float) -> Found:
         height, width = image.shape[:2]
