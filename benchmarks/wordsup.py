@@ -1,8 +1,8 @@
 """What bootstrapping adds to a character detector.
 
 One warmed-up detector carries on for the same number of steps in two ways: on synthetic data alone,
-and with the even-numbered crops of a real set, stripped of their character boxes. Both are scored on
-the odd-numbered crops. Finished runs in WORK are reused.
+and with the even-numbered crops of a real set, stripped of their character boxes. Both are scored
+on the odd-numbered crops. Finished runs in WORK are reused.
 """
 
 import argparse

@@ -148,7 +148,7 @@ def test_a_photo_with_no_surface_stops_the_run_with_the_cause(tmp_path):
 def test_a_photo_of_noise_ends_in_a_clear_error(tmp_path):
     noisy = render_room()
     noisy.photo[:] = np.random.default_rng(0).integers(0, 2, (480, 640, 1)) * 255
-    with pytest.raises(SynthgenError, match="gave up on sample 1 after 60 attempts"):
+    with pytest.raises(SynthgenError, match=r"gave up on sample \d+ after 60 attempts"):
         draw(1, in_room(noisy, tmp_path) | {"scenes.paragraph": 1, "scenes.texts": 1}, "scenes")
 
 

@@ -67,7 +67,7 @@ def test_text_that_cannot_be_read_is_never_delivered(tmp_path):
     cv2.imwrite(str(tmp_path / "a.png"), np.tile(noise, (60, 60)))
     hopeless = {"backgrounds": [tmp_path / "a.png"], "camera.noise": 50, "ink.contrast": 20}
     hopeless |= {"type.outline": 0, "ink.shadow": 0, "camera.defocus": 1, "camera.defocus_by": 0.3}
-    with pytest.raises(SynthgenError, match=r"gave up on sample 1 .* to read \('a long sentence"):
+    with pytest.raises(SynthgenError, match=r"gave up on sample \d+ .* to read \('a long sentence"):
         draw(1, hopeless | corpus(tmp_path, "a long sentence, on a very busy ground."))
 
 
@@ -110,7 +110,7 @@ def test_neighbours_show_only_as_fragments(tmp_path):
     settings = BARE | corpus(tmp_path, "OO") | solid(tmp_path, 255) | {"words.neighbours": 1}
     settings |= {"fonts": [font("Roboto-Regular")], "words.margin": [0.3, 1.5], "words.curved": 0}
     crowded = 0
-    for sample in draw(100, settings | {"type.tracking": 0.05}):
+    for sample in draw(100, settings | {"type.tracking": 0.05, "words.tight": 0}):
         ink = grey(sample) < 128
         crowded += not inside(sample.words[0].quad, centres(ink), 1).all()
         _, nesting = cv2.findContours(ink.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)

@@ -120,7 +120,7 @@ class WordRenderer(Renderer):
         """Scales the posed text, and cuts a crop round all of its quads."""
         settings = self.recipe.words
         left, top, right, bottom = bounds(posed)
-        looseness = rng.random()
+        looseness = 0 if rng.chance(settings.tight) else rng.random()
         before, above, after, below = (
             settings.margin[0]
             + (settings.margin[1] - settings.margin[0]) * looseness * rng.random()
