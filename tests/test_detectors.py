@@ -97,6 +97,7 @@ def test_east_learns_to_find_words(tmp_path):
     synthgen.scenes(tmp_path / "train", 200, settings=settings)
     synthgen.scenes(tmp_path / "val", 16, settings=settings, seed=1)
     quick = {"model.side": 128, "model.zoom": 1, "model.scales": [1], "model.batch_size": 4}
+    quick["model.threshold"] = 0.7
     train("east", [tmp_path / "train"], tmp_path / "run", steps=120, settings=quick)
     assert evaluate(tmp_path / "run", tmp_path / "val")["f1"] > 0.5
     assert export_onnx(tmp_path / "run", tmp_path / "east.onnx") < 1e-3

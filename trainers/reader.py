@@ -43,10 +43,8 @@ class Reader:
         self._finder, self._reader, self._lexicon = finder, reader, read_lexicon(lexicon)
 
     def read(self, image: Image) -> list[Word]:
-        """The words in an RGB picture, from the top down."""
-        quads = sorted(
-            (word.quad for word in self._finder.find_words(image)), key=lambda q: q[0, 1]
-        )
+        """The words in an RGB picture, row by row from the left."""
+        quads = _in_rows([word.quad for word in self._finder.find_words(image)])
         grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
         texts = self._reader.read([_straightened(grey, quad) for quad in quads], self._lexicon)
         return [
@@ -84,6 +82,16 @@ def read_lexicon(path: str | Path | None) -> list[str]:
     if words := list(dict.fromkeys(filter(None, map(str.strip, lines)))):
         return words
     raise SynthgenError(f"{path}: holds no words")
+
+
+def _in_rows(quads: list[Points]) -> list[Points]:
+    rows: list[list[Points]] = []
+    for quad in sorted(quads, key=lambda quad: quad[:, 1].mean()):
+        if rows and quad[:, 1].mean() < rows[-1][0][2:, 1].mean():
+            rows[-1].append(quad)
+        else:
+            rows.append([quad])
+    return [quad for row in rows for quad in sorted(row, key=lambda quad: quad[0, 0])]
 
 
 def _straightened(grey: Mask, quad: Points) -> Mask:

@@ -1,6 +1,7 @@
 """Between quads and the detector's grid: training targets one way, suppression the other."""
 
-from collections.abc import Callable
+import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -65,25 +66,33 @@ class Found(NamedTuple):
 
 
 def merge_neighbours(quads: Points, scores: Points, cells: Points, overlap: float) -> Found:
-    """Locality-aware NMS, first half: averages each cell's quad into the ones just before it.
-
-    A cell sees the near end of a long word best, so each corner is weighted by its nearness too.
-    """
-    reach = np.linalg.norm(quads - cells[:, None], axis=2) + shortest_sides(quads)[:, None] + 1
-    weights = (scores[:, None] / reach**3)[..., None]
-    sums = np.concatenate((quads * weights, weights, scores[:, None, None].repeat(4, 1)), axis=2)
-    sums = np.concatenate((sums, np.ones_like(weights)), axis=2)
+    """Locality-aware NMS, first half: one averaged quad for each group of cells that agree."""
+    if not len(quads):
+        return Found(quads, scores)
     # Along the rows first, where one comparison a cell is enough; then the rows with each other.
     singles = quads.astype(np.float32)
-    starts = [
-        at for at in range(len(quads)) if not at or _iou(singles[at - 1], singles[at]) < overlap
-    ]
-    runs = np.add.reduceat(sums, starts) if starts else sums
-    owners = _strongest_overlapping(runs[..., :2] / runs[..., 2:3], runs[:, 0, 3], overlap)
-    groups = np.zeros_like(runs)
-    np.add.at(groups, owners, runs)
-    groups = groups[np.unique(owners)]
-    return Found(groups[..., :2] / groups[..., 2:3], groups[:, 0, 3] / groups[:, 0, 4])
+    runs = np.cumsum([0, *(_iou(before, quad) < overlap for before, quad in pairwise(singles))])
+    rows = _means(quads, np.broadcast_to(scores[:, None], quads.shape[:2]), runs)
+    owners = _strongest_overlapping(rows, np.bincount(runs, scores), overlap)
+    groups = np.unique(owners, return_inverse=True)[1][runs]
+
+    # No cell sees both ends of a long word, so each corner is taken from the cells nearest to it.
+    rough = _means(quads, np.ones(quads.shape[:2]), groups)
+    outwards = rough - rough.mean(axis=1, keepdims=True)
+    outwards /= np.linalg.norm(outwards, axis=2, keepdims=True) + 1e-6
+    reach = (outwards[groups] * cells[:, None]).sum(axis=2)
+    furthest = np.full(rough.shape[:2], -np.inf)
+    np.maximum.at(furthest, groups, reach)
+    nearness = np.exp((reach - furthest[groups]) / (0.5 * shortest_sides(rough)[groups, None] + 1))
+    merged = _means(quads, scores[:, None] * nearness, groups)
+    return Found(merged, np.bincount(groups, scores) / np.bincount(groups))
+
+
+def _means(quads: Points, weights: Points, groups: Points) -> Points:
+    """Each group's mean quad, with a weight for every corner."""
+    sums = np.zeros((groups.max() + 1, 4, 3))
+    np.add.at(sums, groups, np.dstack((quads * weights[..., None], weights)))
+    return sums[..., :2] / sums[..., 2:]
 
 
 def suppress(found: Found, overlap: float) -> Found:
@@ -92,29 +101,7 @@ def suppress(found: Found, overlap: float) -> Found:
     return Found(found.quads[kept], found.scores[kept])
 
 
-def drop_fragments(found: Found, overlap: float) -> Found:
-    """Without the quads that lie mostly inside a larger one: parts of a word, seen too large."""
-    areas = np.array([cv2.contourArea(quad) for quad in found.quads.astype(np.float32)])
-    kept = np.unique(_strongest_overlapping(found.quads, areas, overlap, _share_of_second))
-    return Found(found.quads[kept], found.scores[kept])
-
-
-def _iou(first: Points, second: Points) -> float:
-    shared = cv2.intersectConvexConvex(first, second)[0]
-    union = cv2.contourArea(first) + cv2.contourArea(second) - shared
-    return shared / union if union > 0 else 0.0
-
-
-def _share_of_second(first: Points, second: Points) -> float:
-    return cv2.intersectConvexConvex(first, second)[0] / (cv2.contourArea(second) + 1e-6)
-
-
-def _strongest_overlapping(
-    quads: Points,
-    strengths: Points,
-    overlap: float,
-    measure: Callable[[Points, Points], float] = _iou,
-) -> Points:
+def _strongest_overlapping(quads: Points, strengths: Points, overlap: float) -> Points:
     """For each quad, the strongest unsuppressed one that it overlaps, which may be itself."""
     quads = quads.astype(np.float32)
     lows, highs = quads.min(axis=1), quads.max(axis=1)
@@ -124,6 +111,12 @@ def _strongest_overlapping(
             owners[best] = best
             near = (owners < 0) & ((lows < highs[best]) & (highs > lows[best])).all(axis=1)
             for other in np.flatnonzero(near).tolist():
-                if measure(quads[best], quads[other]) >= overlap:
+                if _iou(quads[best], quads[other]) >= overlap:
                     owners[other] = best
     return owners
+
+
+def _iou(first: Points, second: Points) -> float:
+    shared = cv2.intersectConvexConvex(first, second)[0]
+    union = cv2.contourArea(first) + cv2.contourArea(second) - shared
+    return shared / union if union > 0 and math.isfinite(shared) else 0.0

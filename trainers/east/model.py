@@ -14,17 +14,16 @@ from synthgen.sample import Kind, Sample, Word
 
 from ..box_metrics import score_boxes
 from ..model import Batch, Model, Scores
-from .boxes import Found, drop_fragments, merge_neighbours, shortest_sides, suppress
+from .boxes import Found, merge_neighbours, shortest_sides, suppress
 from .config import EastConfig
 from .loss import detection_loss
 from .network import Network, cell_centres, to_quads
 from .views import CROP_BORDER, CROP_HEIGHT, Level, boxes_of, framed
 
 _MERGE, _SUPPRESS = 0.35, 0.2  # intersection over union
-_FRAGMENT = 0.6  # of its own area
 _MOST_CELLS = 20_000
 # Pixels across. With several scales, each answers for the text that it sees at a good size.
-_SMALLEST, _LARGEST = 20, 52
+_SMALLEST, _LARGEST = 20, 72
 
 
 class East(Model):
@@ -35,6 +34,7 @@ class East(Model):
             merges=(96, 48),
             frozen=("conv1", "bn1", "layer1"),
             side=256,
+            threshold=0.9,
             scales=(1, 0.5, 0.25),
             batch_size=8,
             learning_rate=2e-3,
@@ -91,8 +91,7 @@ class East(Model):
                 (across < _LARGEST) | (factor == scales[-1])
             )
             parts.append((quads[kept] * own / size, scores[kept]))
-        found = Found(*map(np.concatenate, zip(*parts, strict=True)))
-        return drop_fragments(suppress(found, _SUPPRESS), _FRAGMENT)
+        return suppress(Found(*map(np.concatenate, zip(*parts, strict=True))), _SUPPRESS)
 
     def _search(self, image: Image, threshold: float) -> Found:
         height, width = image.shape[:2]
