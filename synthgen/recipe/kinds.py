@@ -40,8 +40,8 @@ class WordSettings(Settings):
     """Degrees clockwise, mostly near the middle of the range. Long text strays less."""
     margin: Annotated[Span, within(0, 3)] = (0.01, 0.35)
     """Ems of ground on each side, mostly few."""
-    tight: Chance = 0.3
-    """Chance that every side has the least margin, as when a detector's box is cut out."""
+    tight: Chance = 0.8
+    """Chance that level text has the least margin all round, as a straightened detection has."""
     neighbours: Chance = 0.25
     """Chance that fragments of other text reach into the margins."""
     rule: Chance = 0.15

@@ -31,6 +31,7 @@ from synthgen.text.writer import Text
 from synthgen.typeset.layout import Block
 
 SMALLEST_EM = 7  # pixels, for Latin text
+_LEVEL = 0.08  # ems that the two ends of a level line may differ by
 _LONGEST_SIDE = 16_000
 # Keeping the text for a few attempts stops hard characters from becoming rare.
 _ATTEMPTS_PER_TEXT = 8
@@ -120,7 +121,8 @@ class WordRenderer(Renderer):
         """Scales the posed text, and cuts a crop round all of its quads."""
         settings = self.recipe.words
         left, top, right, bottom = bounds(posed)
-        looseness = 0 if rng.chance(settings.tight) else rng.random()
+        level = abs(posed[0, 0, 1] - posed[0, 1, 1]) < _LEVEL
+        looseness = 0 if level and rng.chance(settings.tight) else rng.random()
         before, above, after, below = (
             settings.margin[0]
             + (settings.margin[1] - settings.margin[0]) * looseness * rng.random()

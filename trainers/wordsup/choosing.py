@@ -12,6 +12,7 @@ from ..east.boxes import Found
 
 _NEIGHBOURS = 4
 _COVERAGE_WEIGHT = 0.5
+_THINNEST = 0.5  # of its box; thinner text has a loose box, which says little
 _MOST_CANDIDATES = 64
 _UNIT_SQUARE = corners((0, 0, 1, 1)).astype(np.float32)
 
@@ -32,9 +33,27 @@ def candidates_in(found: Found, word: Points) -> list[int]:
     centres = in_word_frame(found.quads, word).mean(axis=1)
     inside = np.flatnonzero(((centres > 0) & (centres < 1)).all(axis=1))
     best = inside[np.argsort(-found.scores[inside])[:_MOST_CANDIDATES]]
-    across, down = np.linalg.norm(word[[1, 3]] - word[0], axis=1)
-    along = int(down > 1.5 * across)
+    along = _long_axis(word)
     return sorted(best.tolist(), key=lambda number: centres[number, along])
+
+
+def _long_axis(word: Points) -> int:
+    across, down = np.linalg.norm(word[[1, 3]] - word[0], axis=1)
+    return int(down > 1.5 * across)
+
+
+def fitted_to_word(quads: Points, word: Points) -> Points:
+    """Square to the word's box, and together as thick as it: the one true thing known of them."""
+    if not len(quads):
+        return quads
+    level = in_word_frame(quads, word)
+    ordered = np.sort(level, axis=1)
+    lows, highs = ordered[:, :2].mean(axis=1), ordered[:, 2:].mean(axis=1)
+    boxes = np.stack([corners((*low, *high)) for low, high in zip(lows, highs, strict=True)])
+    thickness = boxes[..., 1 - _long_axis(word)]
+    if np.ptp(thickness) > _THINNEST:
+        thickness[:] = (thickness - thickness.min()) / np.ptp(thickness)
+    return project(cv2.getPerspectiveTransform(_UNIT_SQUARE, word.astype(np.float32)), boxes)
 
 
 def word_score(quads: Points, word: Points) -> float:

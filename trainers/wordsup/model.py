@@ -1,5 +1,6 @@
 """EAST's network on characters, warmed up on synthetic boxes and then taught by its own choices."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -8,6 +9,7 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 import torch
+from pydantic import PositiveInt
 from torch import Tensor
 
 from synthgen.errors import SynthgenError
@@ -21,10 +23,11 @@ from ..east.boxes import BACKGROUND, Found, Targets, make_targets, paint_cells
 from ..east.config import EastConfig, stack_images, stack_targets
 from ..east.loss import detection_loss
 from ..east.model import East, truths
+from ..east.network import Network
 from ..east.views import views
 from ..feed import Feed
 from ..model import Batch, Scores
-from .choosing import candidates_in, choose
+from .choosing import candidates_in, choose, fitted_to_word
 from .grouping import group
 
 
@@ -34,6 +37,8 @@ class WordSupConfig(EastConfig):
     """How characters are chosen in data that has none labelled."""
     warm_up: Chance = 0.4
     """The share of the run that uses character boxes alone."""
+    rounds: PositiveInt = 1
+    """How many times the rest of the run takes a new copy of the network to choose with."""
     candidate: Chance = 0.4
     """The least score of a character inside a word box."""
     confident: Chance = 0.8
@@ -104,20 +109,30 @@ class WordSup(East):
     }
     config: WordSupConfig
 
+    def __init__(self, config: WordSupConfig, pretrained: bool = False) -> None:
+        super().__init__(config, pretrained)
+        self._teachers: dict[int, Network] = {}  # In a dict, so that it is not saved or trained.
+
     def loss(self, batch: Batch, progress: float) -> Tensor:
-        images, weak = (
-            batch["images"],
-            batch["weak_boxes"] if progress >= self.config.warm_up else [],
-        )
-        known = len(images) - len(weak)
-        outputs = self(torch.cat((images[:known], batch["weak_images"])) if weak else images)
-        targets = [Targets(*_arrays(tensors)) for tensors in batch["targets"][:known]]
-        for own, boxes in zip(outputs[known:].detach(), weak, strict=True):
-            targets.append(
-                self._bootstrap(self.decode(own, self.config.candidate), *_arrays(boxes))
-            )
+        images, targets = batch["images"], [Targets(*_arrays(own)) for own in batch["targets"]]
+        if batch["weak_boxes"] and progress >= self.config.warm_up:
+            known = len(images) - len(batch["weak_boxes"])
+            images, targets = torch.cat((images[:known], batch["weak_images"])), targets[:known]
+            with torch.no_grad():
+                outputs = self._teacher(progress)(batch["weak_images"])
+            for own, boxes in zip(outputs, batch["weak_boxes"], strict=True):
+                found = self.decode(own, self.config.candidate)
+                targets.append(self._bootstrap(found, *_arrays(boxes)))
         stacked = {name: value.to(self.device) for name, value in stack_targets(targets).items()}
-        return detection_loss(outputs, stacked)
+        return detection_loss(self(images), stacked)
+
+    def _teacher(self, progress: float) -> Network:
+        """The network as this round found it. Labelling with the live one feeds its errors back."""
+        config = self.config
+        round_number = int(config.rounds * (progress - config.warm_up) / (1 - config.warm_up))
+        if round_number not in self._teachers:
+            self._teachers = {round_number: copy.deepcopy(self.network).eval()}
+        return self._teachers[round_number]
 
     def _bootstrap(self, found: Found, words: Points, ignored: Points) -> Targets:
         """Targets for a picture with only word boxes, from the characters found in it."""
@@ -127,11 +142,15 @@ class WordSup(East):
             return make_targets(found.quads[sure], found.quads[~sure], config.side)
         if config.rule == "wetext-weak":
             inside = sorted({number for word in words for number in candidates_in(found, word)})
-            return make_targets(found.quads[inside], np.concatenate((ignored, words)), config.side)
+            return make_targets(found.quads[inside], ignored, config.side)
 
         choices = [choose(found, word) for word in words]
-        chosen = [number for choice in choices for number in choice.members]
-        targets = make_targets(found.quads[chosen], ignored, config.side)
+        chosen = [
+            fitted_to_word(found.quads[choice.members], word)
+            for word, choice in zip(words, choices, strict=True)
+        ]
+        quads = np.concatenate((np.zeros((0, 4, 2)), *chosen))
+        targets = make_targets(quads, ignored, config.side)
         trust = np.array([choice.score for choice in choices for _ in choice.members], np.float32)
         for word, choice in zip(words, choices, strict=True):
             paint_cells(targets.weights, word, choice.score)
