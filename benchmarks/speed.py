@@ -17,10 +17,10 @@ import synthgen
 
 CASES = {
     "words": ("words", 20_000, []),
-    "zh": ("words", 10_000, ["--lang", "zh"]),
-    "ar": ("words", 10_000, ["--lang", "ar"]),
-    "hi": ("words", 10_000, ["--lang", "hi"]),
-    "scenes": ("scenes", 600, []),
+    "zh": ("words", 6_000, ["--lang", "zh"]),
+    "ar": ("words", 6_000, ["--lang", "ar"]),
+    "hi": ("words", 6_000, ["--lang", "hi"]),
+    "scenes": ("scenes", 400, []),
 }
 
 

@@ -3,6 +3,7 @@
 Coordinates are continuous, with y down: the first pixel covers 0 to 1.
 """
 
+import cmath
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -44,6 +45,8 @@ def grow(box: Box, x: float, y: float) -> Box:
 
 
 def union(boxes: list[Box]) -> Box:
+    if len(boxes) == 1:
+        return boxes[0]
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
@@ -99,12 +102,22 @@ class Warp:
         """Quads that still hold what they held. On an arc each becomes a turned rectangle."""
         if not self.radius:
             return project(self.matrix, quads)
-        turn = np.exp(1j * quads[..., 0].mean(axis=1, keepdims=True) / self.radius)
-        level = self._bend(self._rims(quads)).view(np.complex128)[..., 0] / turn
-        left, right = level.real.min(axis=1), level.real.max(axis=1)
-        top, bottom = 1j * level.imag.min(axis=1), 1j * level.imag.max(axis=1)
-        turned = np.stack((left + top, right + top, right + bottom, left + bottom), axis=1) * turn
-        return project(self.matrix, turned[..., None].view(np.float64))
+        rectangles = [self._round_bent(quad) for quad in quads.tolist()]
+        return project(self.matrix, np.array(rectangles).view(np.float64).reshape(-1, 4, 2))
+
+    def _round_bent(self, quad: list[list[float]]) -> list[complex]:
+        """The rectangle round a bent quad, as complex numbers about the arc's centre and back."""
+        middle, radius = (quad[0][0] + quad[2][0]) / 2, self.radius
+        bent = [cmath.rect(radius - y, (x - middle) / radius) for x, y in quad]
+        # The outer edge bulges furthest at the middle.
+        outs = [point.real for point in bent] + [radius - y for _, y in quad]
+        alongs = [point.imag for point in bent]
+        top, bottom, left, right = max(outs), min(outs), min(alongs), max(alongs)
+        turn = cmath.rect(1, middle / radius)
+        return [
+            complex(along, -out) * turn + 1j * radius
+            for along, out in ((left, top), (right, top), (right, bottom), (left, bottom))
+        ]
 
     def polygons(self, quads: Points) -> Points:
         """Outlines that follow the arc: along the top, then back along the bottom."""
@@ -131,11 +144,12 @@ class Warp:
         if not self.radius:
             matrix = to_picture.dot(scale_and_shift(x_step, y_step, left, top))
             return cv2.warpPerspective(flat, matrix, size)
-        grid = cv2.merge(list(np.indices(size[::-1], np.float32)[::-1]))
+        grid = np.empty((size[1], size[0], 2), np.float32)
+        grid[..., 0], grid[..., 1] = np.arange(size[0]), np.arange(size[1])[:, None]
         # A frame whose origin is the arc's centre and whose x axis runs through the text's middle.
         side = math.copysign(1, self.radius)
         to_polar = np.array(((0, -side, abs(self.radius)), (side, 0, 0), (0, 0, 1)))
-        out, along = cv2.split(cv2.perspectiveTransform(grid, to_polar @ np.linalg.inv(to_picture)))
+        out, along = cv2.split(cv2.perspectiveTransform(grid, to_polar @ cv2.invert(to_picture)[1]))
         x = (np.arctan2(along, out) * self.radius - left) / x_step
         y = (self.radius - side * cv2.magnitude(out, along) - top) / y_step
         return cv2.remap(flat, x, y, cv2.INTER_LINEAR)

@@ -12,14 +12,18 @@ from synthgen.recipe.look import CameraSettings
 from synthgen.rng import Rng
 
 
-def photograph(image: Image, em: float, rng: Rng, settings: CameraSettings) -> bytes:
-    """The picture as a file. Blur is in proportion to `em`, the text's size in pixels."""
+def photograph(image: Image, em: float, rng: Rng, settings: CameraSettings) -> Image:
+    """Blur is in proportion to `em`, the text's size in pixels."""
     if settings.enabled:
         image = _soften(image, em, rng, settings)
         if rng.chance(settings.sharpen):
             amount = rng.within((0.4, 1.4))
             image = cv2.addWeighted(image, 1 + amount, blurred(image, 0.6 + em / 30), -amount, 0)
         image = noisy(image, rng, rng.low_within(settings.noise))
+    return image
+
+
+def encode(image: Image, rng: Rng, settings: CameraSettings) -> bytes:
     image = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
     if not settings.enabled or settings.format == "png":
         return cv2.imencode(".png", image)[1].tobytes()

@@ -61,8 +61,8 @@ class Legibility:
                 left - reach if left > reach else 0 : left + width + reach,
             ]
             means, deviations = cv2.meanStdDev(around)
-            (ink,), (grey,), (product,) = means.tolist()
-            (ink_deviation,), (grey_deviation,), _ = deviations.tolist()
+            ink, grey, product = means.item(0), means.item(1), means.item(2)
+            ink_deviation, grey_deviation = deviations.item(0), deviations.item(1)
             signal = abs(product * 255 - ink * grey) / (ink_deviation + 1)
             if signal < FAINTEST:
                 return "too faint to read"

@@ -10,7 +10,7 @@ import numpy as np
 from synthgen.errors import Rejected
 from synthgen.geometry import Box, Image, Matrix, Warp, bounds, corners, grow, project, shift
 from synthgen.paint.board import paint_board
-from synthgen.paint.camera import photograph
+from synthgen.paint.camera import encode, photograph
 from synthgen.paint.coat import size_of
 from synthgen.paint.light import illuminate
 from synthgen.render import placement
@@ -73,7 +73,8 @@ class SceneRenderer(Renderer):
         view = draw_view(backdrop, rng, settings)
         painted = yield from self._write(rng, view, rejections)
         image = self.effects.apply(illuminate(view.image, rng, recipe.light, 0.5), rng)
-        encoded = photograph(image, settings.smallest, rng, recipe.camera)
+        image = photograph(image, settings.smallest, rng, recipe.camera)
+        encoded = encode(image, rng, recipe.camera)
 
         grey = decode(encoded, cv2.IMREAD_GRAYSCALE)
         mask = np.zeros_like(grey) if recipe.masks else None

@@ -28,18 +28,17 @@ def neighbours(block: Block, warp: Warp, size: Size, rng: Rng) -> list[tuple[flo
     sides = [side for side in range(4) if room[side] > gaps[side % 2] + 0.03]
     if not sides:
         return []
-    starts, ends = block.quads.min(axis=1), block.quads.max(axis=1)
-    shown = _MOST_SHOWN * (ends - starts)
     offsets = []
     for side in rng.sample(sides, min(len(sides), 1 + rng.below(2))):
         axis = side % 2
         # Along the line a copy is out of step, so that its fragments tell nothing of the label.
         along = rng.pick((-1, 1)) * rng.within((0.4, 1.5)) * ((axis == 0) == block.style.vertical)
         beside = 2 * block.box[2 + axis] + gaps[axis]
+        spans = [(min(quad), max(quad)) for quad in block.quads[..., axis].tolist()]
         if side < 2:
-            away = min(-beside, view[side] - (ends - shown)[:, axis].max())
+            away = min(-beside, view[side] - max([b - _MOST_SHOWN * (b - a) for a, b in spans]))
         else:
-            away = max(beside, view[side] - (starts + shown)[:, axis].min())
+            away = max(beside, view[side] - min([a + _MOST_SHOWN * (b - a) for a, b in spans]))
         offsets.append((along, away) if axis else (away, along))
     return offsets
 

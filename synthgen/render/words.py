@@ -16,7 +16,7 @@ from synthgen.geometry import (
     scale_and_shift,
     viewpoint,
 )
-from synthgen.paint.camera import photograph
+from synthgen.paint.camera import encode, photograph
 from synthgen.paint.letters import Finish
 from synthgen.paint.light import illuminate
 from synthgen.render import grounds, surroundings
@@ -39,7 +39,7 @@ _ATTEMPTS_PER_TEXT = 8
 
 class WordRenderer(Renderer):
     chunk = grounds.CHUNK
-    abreast = 64
+    abreast = 32
     attempts = 120
 
     def __init__(self, job: Job) -> None:
@@ -84,7 +84,9 @@ class WordRenderer(Renderer):
         yield
         canvas = self.effects.apply(illuminate(canvas, rng, recipe.light), rng)
         yield
-        encoded = photograph(canvas, em / block.style.detail, rng, recipe.camera)
+        canvas = photograph(canvas, em / block.style.detail, rng, recipe.camera)
+        yield
+        encoded = encode(canvas, rng, recipe.camera)
 
         yield
         lines, words = label(block, warp, project(framing, posed))
@@ -123,11 +125,9 @@ class WordRenderer(Renderer):
         left, top, right, bottom = bounds(posed)
         level = abs(posed[0, 0, 1] - posed[0, 1, 1]) < _LEVEL
         looseness = 0 if level and rng.chance(settings.tight) else rng.random()
-        before, above, after, below = (
-            settings.margin[0]
-            + (settings.margin[1] - settings.margin[0]) * looseness * rng.random()
-            for _ in range(4)
-        )
+        least, most = settings.margin
+        margins = least, least + (most - least) * looseness
+        before, above, after, below = [rng.within(margins) for _ in range(4)]
         left, top = left - before, top - above
         width, height = right + after - left, bottom + below - top
 

@@ -71,7 +71,9 @@ class Catalogue:
         able = self._coverage.faces_drawing(text)
         if not able:
             return None
-        for preferred in self._preferences("en" if _EUROPEAN_TEXT.fullmatch(text) else lang):
+        for preferred in self._preferences(
+            "en" if lang == "en" or _EUROPEAN_TEXT.fullmatch(text) else lang
+        ):
             if able & preferred:
                 able &= preferred
                 break

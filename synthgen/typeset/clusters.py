@@ -54,11 +54,11 @@ def _describe(text: str) -> Cluster:
 
 
 def split_clusters(text: str) -> list[Cluster]:
-    return list(map(_describe, _GRAPHEME.findall(text)))
+    return list(map(_describe, text if text.isascii() else _GRAPHEME.findall(text)))
 
 
 def scripts_of(text: str) -> set[str]:
-    return {_describe(char).script for char in text} - {""}
+    return {cluster.script for cluster in map(_describe, text)} - {""}
 
 
 def reads_right_to_left(text: str) -> bool:
@@ -77,9 +77,12 @@ def visual_order(text: str, rtl: bool, mirrored: bool = False) -> str:
 
 def visual_runs(clusters: list[Cluster], rtl: bool) -> list[Run]:
     """The runs of one line, from left to right."""
-    script = next((cluster.script for cluster in clusters if cluster.script), "")
+    named = [cluster.script for cluster in clusters if cluster.script]
+    script = named[0] if named else ""
+    mixed = rtl or any([cluster.bidi for cluster in clusters])  # noqa: C419
+    if clusters and not mixed and named.count(script) == len(named):
+        return [Run(0, len(clusters), script, False)]
     scripts = [script := cluster.script or script for cluster in clusters]
-    mixed = rtl or any(cluster.bidi for cluster in clusters)
     levels, places = _bidi(clusters, rtl) if mixed else ([0] * len(clusters), range(len(clusters)))
     runs, start = [], 0
     for (script, level), members in groupby(zip(scripts, levels, strict=True)):

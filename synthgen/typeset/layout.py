@@ -62,7 +62,7 @@ class Block:
         across, down = warp.stretch(self.box)
         if self.style.vertical:
             return min(across, down)
-        letters = max(len(line.text) for line in self.lines)
+        letters = max([len(line.text) for line in self.lines])
         pitch = max(self.width / letters - max(self.style.tracking, 0), _NARROWEST_PITCH)
         return min(down, across * min(pitch / _USUAL_PITCH, 1.2))
 
@@ -104,7 +104,7 @@ def typeset(text: str, fonts: FontChoice) -> Block:
 
 def _stack(extents: list[Box], style: Style, rtl: bool) -> list[Affine]:
     """Where each row goes. Columns of vertical text follow each other leftwards."""
-    above, below = min(box[1] for box in extents), max(box[3] for box in extents)
+    _, above, _, below = union(extents)
     step = below - above + style.leading + 2 * style.outline
     align = 1 - style.align if rtl else style.align
     placements: list[Affine] = []

@@ -55,7 +55,7 @@ def draw_flat(block: Block, scale: float) -> tuple[Mask, Box]:
     width, height = math.ceil(block.width * scale) + 2, math.ceil(block.height * scale) + 2
     raster = hb.RasterDraw()
     for glyphs, placement in block.rows:
-        xx, yx, xy, yy, dx, dy = (value * scale for value in placement)
+        xx, yx, xy, yy, dx, dy = [value * scale for value in placement]
         dx, dy = dx + width / 2, dy + height / 2
         for font, glyph, x, y, on_its_back in glyphs:
             unit = font.unit

@@ -56,7 +56,7 @@ class Row:
                 span = range(part.start, part.end)
                 self.order += reversed(span) if run.rtl else span
                 (self._set_down if fonts.style.vertical else self._set_across)(part, font)
-        if len(self.boxes) != sum(cluster.visible for cluster in clusters) or not self.boxes:
+        if len(self.boxes) != sum([cluster.visible for cluster in clusters]) or not self.boxes:
             raise Rejected("a character left no ink")
 
     def _by_font(self, run: Run, fonts: FontChoice) -> Iterator[tuple[Run, Font]]:
@@ -96,40 +96,42 @@ class Row:
         joined = run.script in JOINED or (font.cursive and run.script in ALPHABETS)
         tracking = 0.0 if joined else self._style.tracking
         unit, pen, extents_of = font.unit, self._pen, font.shaper.get_glyph_extents
+        clusters, owners, glyphs = self.clusters, self._owners, self.glyphs
         # HarfBuzz names a group of glyphs after its first cluster; a ligature covers several.
         inks: dict[int, Box | None] = {}
         for info, position in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
-            owner, glyph = self._owners[info.cluster], info.codepoint
-            cluster = self.clusters[owner]
+            owner, glyph = owners[info.cluster], info.codepoint
+            cluster = clusters[owner]
+            x_offset, y_offset, advance, _ = position.position
             if owner not in inks:
                 inks[owner] = None
                 pen += tracking if cluster.visible else 0
             if cluster.space:
-                pen += max(position.x_advance * unit, _NARROWEST_SPACE) + 2 * max(tracking, 0)
+                pen += max(advance * unit, _NARROWEST_SPACE) + 2 * max(tracking, 0)
                 continue
             if not glyph:
                 raise Rejected("a font lacks a glyph")
-            x, y = pen + position.x_offset * unit, baseline - position.y_offset * unit
+            x, y = pen + x_offset * unit, baseline - y_offset * unit
             left, top, width, height = extents_of(glyph)
             if width and height:
                 left, top = x + left * unit, y - top * unit
                 box, before = (left, top, left + width * unit, top - height * unit), inks[owner]
                 inks[owner] = union([before, box]) if before else box
-                self.glyphs.append((font, glyph, x, y, False))
-            pen += position.x_advance * unit
+                glyphs.append((font, glyph, x, y, False))
+            pen += advance * unit
         self._pen = pen
 
         end = run.end
         for owner in sorted(inks, reverse=True):
-            if ink := inks[owner]:
+            ink = inks[owner]
+            if ink and end - owner == 1 and clusters[owner].visible:
+                self.boxes[owner], self.fonts[owner] = ink, font
+            elif ink:
                 self._share(ink, owner, end, run.rtl, font)
             end = owner
 
     def _share(self, ink: Box, start: int, end: int, rtl: bool, font: Font) -> None:
         """Gives `ink` to clusters `start` to `end`, in equal slices if they form a ligature."""
-        if end - start == 1 and self.clusters[start].visible:
-            self.boxes[start], self.fonts[start] = ink, font
-            return
         sharers = [at for at in range(start, end) if self.clusters[at].visible]
         if not sharers:
             raise Rejected("a font draws an invisible character")
