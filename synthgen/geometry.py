@@ -21,6 +21,7 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 Size = tuple[int, int]  # width, height
 
 _ALONG_EDGE = np.linspace(0, 1, 9)[:, None]
+_HALF_STEPS = 2 * (len(_ALONG_EDGE) - 1)
 
 
 def scale_and_shift(x_scale: float, y_scale: float, x: float, y: float) -> Matrix:
@@ -106,11 +107,15 @@ class Warp:
         return project(self.matrix, np.array(rectangles).view(np.float64).reshape(-1, 4, 2))
 
     def _round_bent(self, quad: list[list[float]]) -> list[complex]:
-        """The rectangle round a bent quad, as complex numbers about the arc's centre and back."""
+        """The corners of the rectangle round a bent quad, as complex numbers."""
         middle, radius = (quad[0][0] + quad[2][0]) / 2, self.radius
-        bent = [cmath.rect(radius - y, (x - middle) / radius) for x, y in quad]
-        # The outer edge bulges furthest at the middle.
-        outs = [point.real for point in bent] + [radius - y for _, y in quad]
+        # It holds the polygon too, whose outer edge is moved out, and bulges most at the middle.
+        lift = 1 / math.cos((quad[1][0] - quad[0][0]) / radius / _HALF_STEPS)
+        lifts = (lift, lift, 1, 1) if radius > 0 else (1, 1, lift, lift)
+        reaches = [(radius - y) * own for (_, y), own in zip(quad, lifts, strict=True)]
+        angles = [(x - middle) / radius for x, _ in quad]
+        bent = list(map(cmath.rect, reaches, angles))
+        outs = [point.real for point in bent] + reaches
         alongs = [point.imag for point in bent]
         top, bottom, left, right = max(outs), min(outs), min(alongs), max(alongs)
         turn = cmath.rect(1, middle / radius)
@@ -166,6 +171,6 @@ class Warp:
         if self.radius:
             # Chords cut into the outer edge, so move it out by their depth.
             outer = (top if self.radius > 0 else bottom)[..., 1]
-            half_step = (b - a)[..., 0] / self.radius / (2 * len(_ALONG_EDGE) - 2)
+            half_step = (b - a)[..., 0] / self.radius / _HALF_STEPS
             outer[:] = self.radius - (self.radius - outer) / np.cos(half_step)
         return np.concatenate((top, bottom), axis=1)
