@@ -110,7 +110,7 @@ def test_neighbours_show_only_as_fragments(tmp_path):
     settings = BARE | corpus(tmp_path, "OO") | solid(tmp_path, 255) | {"words.neighbours": 1}
     settings |= {"fonts": [font("Roboto-Regular")], "words.margin": [0.3, 1.5], "words.curved": 0}
     crowded = 0
-    for sample in draw(100, settings | {"type.tracking": 0.05, "words.tight": 0}):
+    for sample in draw(100, settings | {"type.tracking": 0.05, "words.tight": 0, "words.size": 40}):
         ink = grey(sample) < 128
         crowded += not inside(sample.words[0].quad, centres(ink), 1).all()
         _, nesting = cv2.findContours(ink.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
