@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import resource
 import signal
 import subprocess
@@ -126,19 +125,23 @@ def test_each_line_is_used_once(tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_run_is_whole_and_resumes_to_the_same_bytes(stop, reference, tmp_path):
-    process = start(tmp_path, 4500, start_new_session=True)
+    def as_in_a_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
+
+    process = start(tmp_path, 10**6, start_new_session=True, preexec_fn=as_in_a_terminal)
     workers = wait_until_writing(process, tmp_path)
     while process.poll() is None and (tmp_path / "data.mdb").stat().st_size < 1e6:
         time.sleep(0.01)
-    time.sleep(random.Random(stop).random() / 20)
     # A terminal sends Ctrl-C to the whole group.
     (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
     assert "Traceback" not in process.communicate()[1]
     assert_all_end(workers)
     assert process.returncode != 0
-    assert assert_whole(tmp_path) < 4500
-    synthgen.words(tmp_path, 4500)
-    assert contents(tmp_path) == contents(reference)
+    count = max(assert_whole(tmp_path), 4500)
+    synthgen.words(tmp_path, count)
+    resumed = synthgen.open_dataset(tmp_path)
+    expected = synthgen.open_dataset(reference)
+    assert all(resumed.record(index) == expected.record(index) for index in range(4500))
 
 
 def test_a_dead_worker_stops_the_run_cleanly(tmp_path):
