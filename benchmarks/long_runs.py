@@ -57,16 +57,22 @@ def memory(folder):
 
 def kills(folder, count=60_000, times=20):
     """One run is killed again and again, and has to end as one that never was."""
-    rng, sizes = random.Random(0), []
+    rng, sizes, file = random.Random(0), [], folder / "killed/data.mdb"
+
+    def size():
+        return file.stat().st_size if file.exists() else 0
+
     for _ in range(times):
         process = start(folder / "killed", count, 2)
-        time.sleep(rng.uniform(0.5, 4))
+        before = size()
+        while process.poll() is None and size() == before:  # Until it is writing.
+            time.sleep(0.005)
+        time.sleep(rng.uniform(0, 0.8))
         if process.poll() is not None:
             break
         process.kill()
         process.wait()
-        made = (folder / "killed/data.mdb").exists()
-        sizes.append(len(synthgen.open_dataset(folder / "killed")) if made else 0)
+        sizes.append(len(synthgen.open_dataset(file.parent)))
     for name in ("killed", "whole"):
         start(folder / name, count, 2).wait()
     killed, whole = (synthgen.open_dataset(folder / name) for name in ("killed", "whole"))
