@@ -75,11 +75,16 @@ def viewpoint(yaw: float, pitch: float, roll: float, distance: float) -> Matrix:
     )
 
 
+def sixteenths(points: Points) -> NDArray[np.int32]:
+    """As OpenCV's drawing functions take them with a `shift` of 4."""
+    fixed: NDArray[np.int32] = np.rint((points - 0.5) * 16).astype(np.int32)
+    return fixed
+
+
 def fill(size: Size, polygon: Points) -> Mask:
     """A polygon with smooth edges."""
     mask = np.zeros(size[::-1], np.uint8)
-    sixteenths = np.rint((polygon - 0.5) * 16).astype(np.int32)
-    return cv2.fillPoly(mask, [sixteenths], (255,), cv2.LINE_AA, 4)
+    return cv2.fillPoly(mask, [sixteenths(polygon)], (255,), cv2.LINE_AA, 4)
 
 
 @dataclass(frozen=True, slots=True)

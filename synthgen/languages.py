@@ -20,7 +20,3 @@ SCRIPTS = {
     "it": "Latn",
     "es": "Latn",
 }
-
-# Written on a square grid, across or down.
-CJK = frozenset({"zh", "zh-Hant", "ja", "ko"})
-RIGHT_TO_LEFT = frozenset({"ar", "fa", "he"})

@@ -106,8 +106,8 @@ class Loop(lightning.LightningModule):
             raise SynthgenError(batch["error"])
         progress = self._tally.progress
         warmth = max(progress / _WARM_UP, self._tally.steps / 200)
+        share = min(0.05 + warmth, 1, (1 - progress) / _DECAY)
         for group in self._optimizer.param_groups:
-            share = min(0.05 + warmth, 1, (1 - progress) / _DECAY)
             group["lr"] = self.model.config.learning_rate * share
         loss = self.model.loss(batch, progress)
         self._losses.append(loss.detach())

@@ -11,7 +11,7 @@ import PIL.Image
 from synthgen.datasets.dataset import Dataset
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
-from synthgen.geometry import Image, Mask, Points
+from synthgen.geometry import Image, Mask, Points, sixteenths
 from synthgen.paint.coat import size_of
 from synthgen.sample import Sample, Word
 from synthgen.typeset.captions import Captions, draw_line
@@ -122,5 +122,5 @@ def _tile(sample: Sample, scene: bool, boxes: bool, captions: Captions) -> Image
 def _outline(
     image: Image, shapes: list[Points], scale: float, colour: tuple[int, int, int]
 ) -> None:
-    sixteenths = [np.rint((shape * scale - 0.5) * 16).astype(np.int32) for shape in shapes]
-    cv2.polylines(image, sixteenths, True, colour, 1, cv2.LINE_AA, 4)
+    outlines = [sixteenths(shape * scale) for shape in shapes]
+    cv2.polylines(image, outlines, True, colour, 1, cv2.LINE_AA, 4)

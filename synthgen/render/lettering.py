@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import cv2
-import numpy as np
 
-from synthgen.geometry import Image, Mask, Warp, fill
+from synthgen.geometry import Image, Mask, Warp, corners, fill
 from synthgen.paint.coat import size_of
 from synthgen.paint.letters import Finish, paint_letters
 from synthgen.recipe.model import Recipe
@@ -51,5 +50,4 @@ def _underline(block: Block, warp: Warp, size: tuple[int, int], rng: Rng) -> Mas
     left, _, right, bottom = block.box
     top = bottom + UNDERLINE_REACH * rng.within((0.25, 0.6))
     bottom = top + UNDERLINE_REACH * rng.within((0.1, 0.4))
-    quad = np.array((((left, top), (right, top), (right, bottom), (left, bottom)),))
-    return fill(size, warp.polygons(quad)[0])
+    return fill(size, warp.polygons(corners((left, top, right, bottom))[None])[0])

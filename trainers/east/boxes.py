@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from synthgen.geometry import Points
+from synthgen.geometry import Points, sixteenths
 
 STRIDE = 4
 BACKGROUND = -1
@@ -40,8 +40,7 @@ def shortest_sides(quads: Points) -> Points:
 
 
 def paint_cells(grid: Points, quad: Points, value: float) -> None:
-    sixteenths = np.rint((quad / STRIDE - 0.5) * 16).astype(np.int32)
-    cv2.fillConvexPoly(grid, sixteenths, (value,), cv2.LINE_8, 4)
+    cv2.fillConvexPoly(grid, sixteenths(quad / STRIDE), (value,), cv2.LINE_8, 4)
 
 
 def make_targets(quads: Points, ignored: Points, side: int) -> Targets:
