@@ -11,7 +11,7 @@ from synthgen.paint.camera import noisy
 from synthgen.paint.coat import blurred, coat, darken, moved, size_of, tinted
 from synthgen.paint.colour import Colour, ground_colour, ink_colour, luma, scaled
 from synthgen.paint.letters import Finish
-from synthgen.recipe.look import InkSettings
+from synthgen.recipe.ink import InkSettings
 from synthgen.rng import Rng
 
 _QUARTERS = np.concatenate([np.linspace(0, 1, 5) + quarter for quarter in range(4)]) * math.pi / 2

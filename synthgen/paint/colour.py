@@ -2,7 +2,7 @@
 
 import colorsys
 
-from synthgen.recipe.look import InkSettings
+from synthgen.recipe.ink import InkSettings
 from synthgen.rng import Rng
 
 Colour = tuple[float, float, float]

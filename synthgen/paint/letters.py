@@ -10,7 +10,7 @@ from synthgen.paint import fields
 from synthgen.paint.camera import noisy
 from synthgen.paint.coat import blurred, coat, darken, moved, size_of, tinted
 from synthgen.paint.colour import Colour, ink_colour, luma, scaled
-from synthgen.recipe.look import InkSettings
+from synthgen.recipe.ink import InkSettings
 from synthgen.rng import Rng
 
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from pydantic import Field
 
+from synthgen.recipe.ink import InkSettings
 from synthgen.recipe.kinds import SceneSettings, WordSettings
-from synthgen.recipe.look import CameraSettings, InkSettings, LightSettings, TypeSettings
+from synthgen.recipe.look import CameraSettings, LightSettings, TypeSettings
 from synthgen.recipe.surfaces import SurfaceSettings
 from synthgen.recipe.text import TextSettings
 from synthgen.recipe.types import Chance, Settings

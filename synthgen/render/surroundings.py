@@ -5,7 +5,7 @@ import cv2
 from synthgen.geometry import Box, Image, Size, Warp, bounds, corners, fill, project
 from synthgen.paint.coat import coat, plain, size_of
 from synthgen.paint.colour import ground_colour
-from synthgen.recipe.look import InkSettings
+from synthgen.recipe.ink import InkSettings
 from synthgen.rng import Rng
 from synthgen.typeset.layout import Block
 
