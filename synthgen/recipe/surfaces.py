@@ -4,7 +4,7 @@ from synthgen.recipe.types import Settings
 
 
 class SurfaceSettings(Settings):
-    """How a photo's depth and classes are found."""
+    """How a photo's depth, classes and own text are found."""
 
     device: str = "auto"
     """Where the models run: "auto" (CUDA when present), "cpu", "cuda" or "cuda:1"."""
@@ -18,3 +18,5 @@ class SurfaceSettings(Settings):
     """Whether `depth_maps` hold inverse depth (larger is nearer), with any scale and offset."""
     masks: str = ""
     """A folder of your own classes, a/b.png: 0 no text, 1 wall, 2 ground, 3 vehicle, 4 object."""
+    existing_text: bool = True
+    """Finds text that is already in a photo, keeps clear of it and marks it `ignore`."""

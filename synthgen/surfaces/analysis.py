@@ -5,7 +5,7 @@ Camera coordinates have x to the right, y down and z forward. Every map covers t
 
 import struct
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
@@ -63,6 +63,8 @@ class Surfaces:
     """0 where no text may go, and k on `planes[k - 1]`. The longer side is 320."""
     planes: tuple[Plane, ...]
     """The largest region first."""
+    texts: Floats = field(default_factory=lambda: np.zeros((0, 4, 2), np.float32))
+    """Quads that cover the photo's own text, clockwise, as shares of its width and height."""
 
 
 SUFFIX = ".surfaces"
@@ -75,7 +77,7 @@ _STEPS_PER_DOUBLING = 16
 
 
 def save_surfaces(surfaces: Surfaces, path: Path) -> None:
-    """Writes the header, then the planes and byte-valued maps as one zlib stream."""
+    """Writes the header, then the planes, byte-valued maps and texts as one zlib stream."""
     depth = (np.log2(surfaces.depth) * _STEPS_PER_DOUBLING).round().clip(-127, 127)
     parts = [_PLANE.pack(*plane.normal, plane.distance, plane.kind) for plane in surfaces.planes]
     parts += [
@@ -83,6 +85,7 @@ def save_surfaces(surfaces: Surfaces, path: Path) -> None:
         (surfaces.normals * 127).round().astype(np.int8).tobytes(),
         surfaces.classes.tobytes(),
         surfaces.regions.tobytes(),
+        surfaces.texts.astype("<f4").tobytes(),
     ]
     shapes = (*surfaces.depth.shape, *surfaces.regions.shape)
     header = _HEADER.pack(_MAGIC, FORMAT, *shapes, len(surfaces.planes), *surfaces.up)
@@ -105,8 +108,8 @@ def _parse(data: bytes) -> Surfaces:
         raise ValueError(f"not in format {FORMAT}")
     body = np.frombuffer(zlib.decompress(data[_HEADER.size :]), np.uint8)
     cells = rows * columns
-    ends = np.cumsum([count * _PLANE.size, cells, 3 * cells, cells])
-    planes, depth, directions, classes, regions = np.split(body, ends)
+    ends = np.cumsum([count * _PLANE.size, cells, 3 * cells, cells, height * width])
+    planes, depth, directions, classes, regions, texts = np.split(body, ends)
     normals = directions.view(np.int8).reshape(rows, columns, 3).astype(np.float32)
     log_depth = depth.view(np.int8).reshape(rows, columns).astype(np.float32)
     return Surfaces(
@@ -119,4 +122,5 @@ def _parse(data: bytes) -> Surfaces:
             Plane((x, y, z), distance, SurfaceClass(kind))
             for x, y, z, distance, kind in _PLANE.iter_unpack(planes.tobytes())
         ),
+        texts=np.frombuffer(texts.tobytes(), "<f4").reshape(-1, 4, 2),
     )
