@@ -1,15 +1,14 @@
 """The commands that train, score and run models."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from synthgen.cli import options
-from synthgen.errors import SynthgenError
+from synthgen.extras import needing
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ModelName = Annotated[str, Argument(metavar="MODEL", help="A run folder, or crnn or east.")]
@@ -43,7 +42,7 @@ def train(
     seed: int = 0,
 ) -> None:
     """Train a recogniser or a detector."""
-    with _needing_torch():
+    with needing("train", "train"):
         from synthgen.trainers.train import train as run
 
         tally = run(
@@ -79,7 +78,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a model on a data set."""
-    with _needing_torch():
+    with needing("train", "eval"):
         from synthgen.trainers.evaluation import evaluate as run
 
     _show(
@@ -110,7 +109,7 @@ def read(
     as_json: Json = False,
 ) -> None:
     """Find and read the text in photos."""
-    with _needing_torch():
+    with needing("train", "read"):
         from synthgen.trainers.reader import Reader
 
     results = Reader(detector, recogniser, lexicon=lexicon, device=device).read_files(
@@ -134,7 +133,7 @@ def bootstrap(
     device: Device = "auto",
 ) -> None:
     """Copy a data set, adding character boxes to its words."""
-    with _needing_torch():
+    with needing("train", "bootstrap"):
         from synthgen.trainers.wordsup.labelling import bootstrap as run
 
     for fate, count in run(model, data, out, device).most_common():
@@ -143,7 +142,7 @@ def bootstrap(
 
 def onnx(model: ModelName, out: Annotated[Path, Option("-o", help="The .onnx file.")]) -> None:
     """Export a model to ONNX, and check it in onnxruntime."""
-    with _needing_torch():
+    with needing("train", "onnx"):
         from synthgen.trainers.to_onnx import export_onnx
 
     print(f"{out}: agrees with torch to {export_onnx(model, out):.1g}")
@@ -152,13 +151,3 @@ def onnx(model: ModelName, out: Annotated[Path, Option("-o", help="The .onnx fil
 def _show(scores: Mapping[str, float], as_json: bool) -> None:
     lines = (f"{name:16}{round(value, 4)}" for name, value in scores.items())
     print(json.dumps(scores) if as_json else "\n".join(lines))
-
-
-@contextmanager
-def _needing_torch() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise SynthgenError(
-            f'this needs {error.name}: run pip install ".[train]" from a clone'
-        ) from error

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from synthgen.errors import SynthgenError
+from synthgen.extras import needing
 from synthgen.files import cache_folder, digest, replacing
 from synthgen.photos import Photo
 from synthgen.recipe.surfaces import SurfaceSettings
@@ -17,10 +18,8 @@ from synthgen.run.preparation import prepare
 from synthgen.surfaces.analysis import SUFFIX
 from synthgen.surfaces.analyze import analyze_photos
 
-try:
+with needing("ray", "--ray"):
     import ray
-except ModuleNotFoundError:
-    raise SynthgenError('--ray needs Ray: run pip install ".[ray]" from a clone') from None
 
 _RETRIES = 10
 _PHOTOS_PER_TASK = 256
