@@ -1,11 +1,13 @@
-"""Colours, chosen by their grey level first so that text also reads in greyscale."""
+"""Colours, from a palette or at random. Grey levels always differ, so text reads in greyscale."""
 
 import colorsys
+import math
 
+from synthgen.paint.palette import Colour as Colour
+from synthgen.paint.palette import palette_of
 from synthgen.recipe.ink import InkSettings
 from synthgen.rng import Rng
 
-Colour = tuple[float, float, float]
 LUMA = (0.299, 0.587, 0.114)
 
 # Signs are mostly red, yellow, blue and green.
@@ -31,13 +33,47 @@ def with_grey_level(rng: Rng, level: float, colourful: float) -> Colour:
 
 
 def ground_colour(rng: Rng, settings: InkSettings) -> Colour:
-    """A colour for a board: light or dark more often than in between."""
+    """A colour for a board."""
+    if rng.chance(settings.fitted):
+        return palette_of(settings).grounds.draw(rng)
+    # Light or dark more often than in between.
     level = rng.within(rng.pick(((200, 255), (170, 250), (10, 90), (30, 120), (80, 190))))
     return with_grey_level(rng, level, settings.colourful)
 
 
 def ink_colour(rng: Rng, settings: InkSettings, ground: Colour) -> Colour:
     """A colour that stands out from `ground`."""
+    if rng.chance(settings.fitted):
+        return _apart(palette_of(settings).inks.draw(rng, ground), ground, settings)
+    return _contrasting(rng, settings, ground)
+
+
+def outline_colour(rng: Rng, settings: InkSettings, ground: Colour, ink: Colour) -> Colour:
+    """A colour that `ink` stands out from, and that shows on `ground` if the palette has one."""
+    if rng.chance(settings.fitted) and (outlines := palette_of(settings).outlines):
+        first, second = outlines.draw(rng, ink), outlines.draw(rng, ink)
+        shows = math.dist(first, ground) > math.dist(second, ground)
+        return _apart(first if shows else second, ink, settings)
+    return _contrasting(rng, settings, ink)
+
+
+def _apart(colour: Colour, other: Colour, settings: InkSettings) -> Colour:
+    """`colour`, made just enough lighter or darker to keep `ink.contrast` with `other`."""
+    own, level, (least, most) = luma(colour), luma(other), settings.contrast
+    if least <= abs(own - level) <= most:
+        return colour
+    step = math.copysign(least if abs(own - level) < least else most, own - level)
+    if not 0 <= level + step <= 255:
+        step = math.copysign(step, 127.5 - level)
+    wanted = min(max(level + step, 0), 255)
+    if wanted <= own:
+        return scaled(colour, wanted / own if own else 0)
+    kept = (255 - wanted) / (255 - own)
+    white = 255 * (1 - kept)
+    return colour[0] * kept + white, colour[1] * kept + white, colour[2] * kept + white
+
+
+def _contrasting(rng: Rng, settings: InkSettings, ground: Colour) -> Colour:
     level, (least, most) = luma(ground), settings.contrast
     darker, lighter = max(level - least, 0) ** 2, max(255 - level - least, 0) ** 2
     dark = rng.random() * (darker + lighter) < darker if darker + lighter else level > 127

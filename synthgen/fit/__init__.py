@@ -1,0 +1,1 @@
+"""Real crops to colour statistics and a recipe."""
