@@ -12,3 +12,6 @@ else:
         if name.startswith("_") or name not in (api := import_module("synthgen.api")).__all__:
             raise AttributeError(f"module 'synthgen' has no attribute {name!r}")
         return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return import_module("synthgen.api").__all__

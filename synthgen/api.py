@@ -18,7 +18,7 @@ from synthgen.recipe.load import load_recipe
 from synthgen.recipe.model import Recipe
 from synthgen.render import RENDERERS
 from synthgen.run.generate import Summary, generate, generate_on_cluster
-from synthgen.run.preparation import prepare
+from synthgen.run.preparation import prepare, require_whole
 from synthgen.sample import Kind, Sample
 from synthgen.surfaces.analyze import analyze_photos
 from synthgen.typeset.catalogue import Catalogue
@@ -95,8 +95,7 @@ def stream(
 
     It ends only under `text.once`.
     """
-    if kind not in RENDERERS:
-        raise SynthgenError(f"kind {kind!r}: should be 'words' or 'scenes'")
+    require_whole("start", start, 0, 2**62)
     job = prepare(kind, load_recipe(recipe, settings), seed)
     return RENDERERS[kind](job).render(range(start, job.limit or sys.maxsize), Counter())
 

@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -134,7 +135,7 @@ def test_a_stopped_run_is_whole_and_resumes_to_the_same_bytes(stop, reference, t
         time.sleep(0.01)
     # A terminal sends Ctrl-C to the whole group.
     (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
-    assert "Traceback" not in process.communicate()[1]
+    assert process.communicate()[1].strip() in ("", "Aborted!")
     assert_all_end(workers)
     assert process.returncode != 0
     count = max(assert_whole(tmp_path), 4500)
@@ -192,6 +193,34 @@ def test_another_run_is_refused_with_the_difference(tmp_path):
 
     (tmp_path / "moved").mkdir()
     assert synthgen.words(out, 9, settings=corpus(tmp_path / "moved", "one", "two")).written == 4
+
+
+def test_an_earlier_release_s_set_is_never_added_to(tmp_path):
+    shutil.copytree(Path(__file__).parent / "released/0.1.0/words", tmp_path / "old")
+    before = contents(tmp_path / "old")
+    with pytest.raises(SynthgenError, match=r"made by synthgen 0\.1\.0"):
+        synthgen.words(tmp_path / "old", 9)
+    assert contents(tmp_path / "old") == before
+    synthgen.export(tmp_path / "old", tmp_path / "exported", "folder")
+    assert len(synthgen.open_dataset(tmp_path / "exported")) == 3
+
+    shutil.copytree(tmp_path / "old", tmp_path / "shards/shard-00000-of-00002")
+    with pytest.raises(SynthgenError, match=r"made by synthgen 0\.1\.0"):
+        synthgen.words(tmp_path / "shards", 6, shard=(1, 2))
+    assert synthgen.words(tmp_path / "old", 2, overwrite=True).written == 2
+
+
+def test_wrong_arguments_are_named(tmp_path):
+    for call, message in (
+        (lambda: synthgen.words(tmp_path, 1e3), "-n 1000.0"),
+        (lambda: synthgen.words(tmp_path, 3, seed=10**30), "--seed"),
+        (lambda: synthgen.stream("word"), "kind 'word'"),
+        (lambda: synthgen.stream(start=-1), "start -1"),
+    ):
+        with pytest.raises(SynthgenError, match=message):
+            call()
+    assert not any(tmp_path.iterdir())
+    assert synthgen.words(tmp_path, np.int64(4), seed=np.int64(1), shard=(0, 2)).count == 2
 
 
 def test_overwrite_waits_until_the_new_inputs_are_good(tmp_path):

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,15 @@ from synthgen.extras import needing
 from synthgen.files import cache_folder, digest, replacing
 from synthgen.photos import Photo
 from synthgen.recipe.surfaces import SurfaceSettings
+from synthgen.render import RENDERERS
 from synthgen.render.job import Job
+from synthgen.render.renderer import Renderer
 from synthgen.run.part import Part
 from synthgen.run.preparation import prepare
+from synthgen.run.workers import render_here
 from synthgen.surfaces.analysis import SUFFIX
 from synthgen.surfaces.analyze import analyze_photos
+from synthgen.version import VERSION
 
 with needing("ray", "--ray"):
     import ray
@@ -54,7 +59,7 @@ def analyze_remotely(
     groups = [photos[at : at + _PHOTOS_PER_TASK] for at in range(0, len(photos), _PHOTOS_PER_TASK)]
     tasks = {task.remote(group, settings): group for group in groups}
     for reference in _as_finished(list(tasks)):
-        yield from zip(tasks[reference], ray.get(reference), strict=True)
+        yield from zip(tasks.pop(reference), ray.get(reference), strict=True)
 
 
 def fill_remotely(
@@ -63,9 +68,10 @@ def fill_remotely(
     for part in parts:
         part.folder.mkdir(parents=True, exist_ok=True)
     # Analyses are sent, not made again: two machines would not compute quite the same ones.
-    shared = ray.put((job, run, [path.read_bytes() for path in job.analyses]))
+    shared = ray.put((job, [path.read_bytes() for path in job.analyses]))
     task = ray.remote(max_retries=_RETRIES, scheduling_strategy="SPREAD")(_fill)
-    tasks = {task.remote(part, shared): part for part in parts}
+    # In a list, or Ray would fetch and unpack it again for every task.
+    tasks = {task.remote(part, run, [shared]): part for part in parts}
     rejections: Counter[str] = Counter()
     for reference in _as_finished(list(tasks)):
         rejections += ray.get(reference)
@@ -87,16 +93,24 @@ def _analyze(photos: Sequence[Photo], settings: SurfaceSettings) -> list[bytes]:
     return [path.read_bytes() for path in analyze_photos(photos, settings)]
 
 
-def _fill(part: Part, shared: tuple[Job, dict[str, Any], list[bytes]]) -> Counter[str]:
-    theirs, run, analyses = shared
+def _fill(part: Part, run: dict[str, Any], shared: list[Any]) -> Counter[str]:
+    if run["version"] != VERSION:
+        raise SynthgenError(f"a node has synthgen {VERSION}, and the driver {run['version']}")
     if not part.folder.is_dir():  # The driver made it.
         raise SynthgenError(f"{part.folder.parent}: is not shared with every node")
+    return part.fill(partial(render_here, _renderer(*shared)), run, patience=_PATIENCE)
+
+
+@lru_cache(1)
+def _renderer(shared: Any) -> Renderer:
+    """Kept, with its fonts and photos, for this worker's later tasks."""
+    theirs, analyses = ray.get(shared)
     paths = [_kept(analysis) for analysis in analyses]
     job = prepare(theirs.kind, theirs.recipe, theirs.seed, lambda *_: paths)
     for name, fingerprint in theirs.fingerprints.items():
         if job.fingerprints[name] != fingerprint:
             raise SynthgenError(f"a node has other {name} than the driver")
-    return part.fill(job, run, workers=1, patience=_PATIENCE)
+    return RENDERERS[job.kind](job)
 
 
 def _kept(analysis: bytes) -> Path:

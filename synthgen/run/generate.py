@@ -17,11 +17,13 @@ from synthgen.render import RENDERERS
 from synthgen.render.job import Job
 from synthgen.run.header import describe
 from synthgen.run.part import Part, shards
-from synthgen.run.preparation import Analyzer, prepare
+from synthgen.run.preparation import Analyzer, prepare, require_whole
+from synthgen.run.workers import render_chunks
 from synthgen.sample import Kind
 from synthgen.surfaces.analyze import analyze_photos
 
 MOST_SAMPLES = 999_999_999  # Keys have nine digits.
+_MOST_WORKERS = 4096
 _MOST_CLUSTER_SHARDS, _CHUNKS_PER_CLUSTER_SHARD = 512, 8
 
 
@@ -58,16 +60,20 @@ def generate(
     shard: tuple[int, int] | None,
 ) -> Summary:
     """Brings the data set in `out`, or one shard of it, to its full size on this machine."""
-    _check_count(count)
-    if workers is not None and workers < 1:
-        raise SynthgenError(f"--workers {workers}: should be 1 or more")
+    require_whole("-n", count, 1, MOST_SAMPLES)
+    if workers is not None:
+        require_whole("--workers", workers, 1, _MOST_WORKERS)
     if shard and not 0 <= shard[0] < shard[1]:
         raise SynthgenError(f"--shard {shard[0]}/{shard[1]}: I/N counts from 0, so I is below N")
     part = shards(out, count, shard[1])[shard[0]] if shard else Part(out, range(count))
     job, run, (done,) = _prepare(kind, recipe, seed, count, [part], overwrite, analyze_photos)
+    if shard and not overwrite:
+        part.require_like_neighbour(run)
     began, size = time.perf_counter(), len(part.indices)
     with progress(f"Drawing {kind}", size, done) as advance:
-        rejections = part.fill(job, run, workers, overwrite, advance)
+        rejections = part.fill(
+            partial(render_chunks, job, workers=workers), run, overwrite, advance
+        )
     return Summary(part.folder, kind, size, size - done, time.perf_counter() - began, rejections)
 
 
@@ -77,7 +83,7 @@ def generate_on_cluster(
     """As `generate`, in shards whose number depends on `count` alone, so any cluster can resume."""
     from synthgen.run import cluster
 
-    _check_count(count)
+    require_whole("-n", count, 1, MOST_SAMPLES)
     size = RENDERERS[kind].chunk * _CHUNKS_PER_CLUSTER_SHARD
     parts = shards(out.absolute(), count, min(math.ceil(count / size), _MOST_CLUSTER_SHARDS))
     with cluster.connected(address):
@@ -95,11 +101,6 @@ def generate_on_cluster(
             unfinished = [part for part in parts if missing[part]]
             rejections = cluster.fill_remotely(job, run, unfinished, lambda p: advance(missing[p]))
     return Summary(out, kind, count, count - sum(done), time.perf_counter() - began, rejections)
-
-
-def _check_count(count: int) -> None:
-    if not 1 <= count <= MOST_SAMPLES:
-        raise SynthgenError(f"-n {count}: should be from 1 to {MOST_SAMPLES:,}")
 
 
 def _prepare(

@@ -1,7 +1,6 @@
 """What a data set records about the run that wrote it, and whether another may go on with it."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ from synthgen.errors import SynthgenError
 from synthgen.recipe.load import PATH_SETTINGS
 from synthgen.recipe.model import Recipe
 from synthgen.sample import Kind
+from synthgen.version import VERSION
 
 # These say only where things are. The assets' fingerprints cover what is there.
 _WHEREABOUTS = {
@@ -22,15 +22,20 @@ _WHEREABOUTS = {
 
 def describe(kind: Kind, recipe: Recipe, seed: int) -> dict[str, Any]:
     return {
-        "version": version("synthgen-ocr"),
+        "version": VERSION,
         "kind": kind,
-        "seed": seed,
+        "seed": int(seed),
         "recipe": recipe.model_dump(mode="json", warnings=False),
     }
 
 
 def require_same(out: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
     """Refuses, naming the first difference, unless `wanted` draws what `stored` did."""
+    if stored["seed"] is not None and stored["version"] != VERSION:
+        raise SynthgenError(
+            f"{out}: was made by synthgen {stored['version']}, and {VERSION} draws other samples; "
+            "it still opens, but to make more choose another folder, or --overwrite it"
+        )
     before = dict(_decisive(stored))
     for key, now in _decisive(wanted):
         if before.get(key, now) != now:

@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -11,11 +11,10 @@ from typing import Any
 
 from synthgen.datasets.lmdb_file import DATA_FILE
 from synthgen.datasets.shards import shard_folders
-from synthgen.datasets.store import StoreWriter, existing
+from synthgen.datasets.store import Store, StoreWriter, existing
 from synthgen.errors import SynthgenError
-from synthgen.render.job import Job
 from synthgen.run.header import require_same
-from synthgen.run.workers import Chunk, render_chunks
+from synthgen.run.workers import Chunk
 
 _CHUNKS_PER_COMMIT, _SECONDS_PER_COMMIT = 8, 3.0
 
@@ -47,11 +46,19 @@ class Part:
             )
         return len(store), Counter(store.header.get("rejections", {}))
 
+    def require_like_neighbour(self, run: dict[str, Any]) -> None:
+        """Refuses a shard that would not belong with those beside it."""
+        for folder in shard_folders(self.folder.parent)[:1]:
+            header = None
+            with suppress(SynthgenError):  # Another job may be writing it.
+                header = Store(folder).header
+            if header:
+                require_same(folder, header, self.header(run))
+
     def fill(
         self,
-        job: Job,
+        render: Callable[[range], Generator[Chunk]],
         run: dict[str, Any],
-        workers: int | None,
         overwrite: bool = False,
         advance: Callable[[int], None] = lambda _: None,
         patience: float = 0,
@@ -62,7 +69,7 @@ class Part:
             done, earlier = self.stored(run, overwrite)
             if not self.indices[done:]:
                 return rejections
-            with closing(render_chunks(job, self.indices[done:], workers)) as chunks:
+            with closing(render(self.indices[done:])) as chunks:
                 first = next(chunks)
                 if not done:
                     writer.create(header)
@@ -86,7 +93,7 @@ def shards(out: Path, count: int, number: int) -> list[Part]:
             raise SynthgenError(f"{out}: holds {other.name}, of another run; choose another folder")
     ends = [count * at // number for at in range(number + 1)]
     return [
-        Part(out / f"shard-{at:05}-of-{number:05}", range(ends[at], ends[at + 1]), count)
+        Part(out / f"shard-{at:05}-of-{number:05}", range(ends[at], ends[at + 1]), int(count))
         for at in range(number)
     ]
 

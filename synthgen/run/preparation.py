@@ -1,6 +1,7 @@
 """Finds, checks and fingerprints what a recipe names."""
 
 from collections.abc import Callable, Sequence
+from numbers import Integral
 from pathlib import Path
 
 from synthgen.datasets.synthtext_backgrounds import unpack_synthtext_backgrounds
@@ -10,6 +11,7 @@ from synthgen.paint.effects import Effects
 from synthgen.photos import Photo, find_photos
 from synthgen.recipe.model import Recipe
 from synthgen.recipe.surfaces import SurfaceSettings
+from synthgen.render import RENDERERS
 from synthgen.render.job import Job
 from synthgen.sample import Kind
 from synthgen.surfaces.analyze import analyze_photos
@@ -21,6 +23,9 @@ Analyzer = Callable[[Sequence[Photo], SurfaceSettings], list[Path]]
 
 def prepare(kind: Kind, recipe: Recipe, seed: int, analyzer: Analyzer = analyze_photos) -> Job:
     """Checks every input, cheapest first, reports what is skipped and analyses new photos."""
+    if kind not in RENDERERS:
+        raise SynthgenError(f"kind {kind!r}: should be 'words' or 'scenes'")
+    require_whole("--seed", seed, -(2**63), 2**64 - 1)  # What the header's JSON holds.
     if kind == "scenes" and recipe.text.once:
         raise SynthgenError("text.once is for words: a scene holds many lines")
     Effects(recipe.effects)
@@ -39,6 +44,13 @@ def prepare(kind: Kind, recipe: Recipe, seed: int, analyzer: Analyzer = analyze_
     if analyses:
         fingerprints["surfaces"] = digest([content_digest(path) for path in analyses])
     return Job(kind, recipe, seed, photos, analyses, fingerprints, writer.distinct)
+
+
+def require_whole(name: str, value: object, lowest: int, highest: int) -> None:
+    if not isinstance(value, Integral) or not lowest <= int(value) <= highest:
+        raise SynthgenError(
+            f"{name} {value!r}: should be a whole number from {lowest:,} to {highest:,}"
+        )
 
 
 def _backgrounds(recipe: Recipe) -> tuple[list[Path], SurfaceSettings]:

@@ -1,13 +1,17 @@
 """Renders ranges of indices, in order, in this process or in a pool."""
 
+import gc
+import multiprocessing
 import os
 import signal
 import threading
-import time
 from collections import Counter, deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
+from functools import cache
 from itertools import islice
+from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 import cv2
@@ -21,7 +25,12 @@ from synthgen.sample import Record
 
 # Starting a worker takes as long as drawing a few chunks.
 _CHUNKS_PER_WORKER = 4
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_MOST_WORKERS_PER_CORE = 4
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # loky takes 300 MB of growth for a leak and replaces the worker, but ours is bounded caches.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e10",
+}
 
 
 class Chunk(NamedTuple):
@@ -31,66 +40,88 @@ class Chunk(NamedTuple):
 
 def render_chunks(job: Job, indices: range, workers: int | None) -> Generator[Chunk]:
     """Only a few chunks are ever under way, so memory does not grow with the run."""
-    size = RENDERERS[job.kind].chunk
-    starts = range(indices.start - indices.start % size, indices.stop, size)
-    spans = (range(max(start, indices.start), min(start + size, indices.stop)) for start in starts)
-    workers = min(workers or min(loky.cpu_count(), len(starts) // _CHUNKS_PER_WORKER), len(starts))
+    size, cores = RENDERERS[job.kind].chunk, loky.cpu_count()
+    chunks = len(_starts(indices, size))
+    wanted = workers or min(cores, chunks // _CHUNKS_PER_WORKER)
+    workers = min(wanted, chunks, _MOST_WORKERS_PER_CORE * cores)
     if workers > 1:
-        yield from _in_pool(job, spans, workers)
-    else:
-        renderer = RENDERERS[job.kind](job)
-        threads = cv2.getNumThreads()
-        cv2.setNumThreads(1)
-        try:
-            yield from (render_chunk(renderer, span) for span in spans)
-        finally:
-            cv2.setNumThreads(threads)
+        return _in_pool(job, _spans(indices, size), workers)
+    return render_here(RENDERERS[job.kind](job), indices)
 
 
-def render_chunk(renderer: Renderer, indices: range) -> Chunk:
+def render_here(renderer: Renderer, indices: range) -> Generator[Chunk]:
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield from (_render_chunk(renderer, span) for span in _spans(indices, renderer.chunk))
+    finally:
+        cv2.setNumThreads(threads)
+
+
+def _starts(indices: range, size: int) -> range:
+    return range(indices.start - indices.start % size, indices.stop, size)
+
+
+def _spans(indices: range, size: int) -> Iterator[range]:
+    for start in _starts(indices, size):
+        yield range(max(start, indices.start), min(start + size, indices.stop))
+
+
+def _render_chunk(renderer: Renderer, indices: range) -> Chunk:
     rejections: Counter[str] = Counter()
     return Chunk(
         [sample.to_record() for sample in renderer.render(indices, rejections)], rejections
     )
 
 
-def _in_pool(job: Job, spans: Iterator[range], workers: int) -> Iterator[Chunk]:
+def _in_pool(job: Job, spans: Iterator[range], workers: int) -> Generator[Chunk]:
+    lifeline, held = multiprocessing.Pipe(duplex=False)
     # loky starts clean processes on every system, and needs no __main__ guard in users' scripts.
     pool = loky.ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(job, os.getpid()), env=_ONE_THREAD
+        workers, initializer=_start_worker, initargs=(job, lifeline), env=_ENVIRONMENT
     )
-    try:
-        waiting: deque[Future[Chunk]] = deque(
-            pool.submit(_render_in_worker, span) for span in islice(spans, 4 * workers)
-        )
-        while waiting:
-            chunk = waiting.popleft().result()
-            waiting.extend(pool.submit(_render_in_worker, span) for span in islice(spans, 1))
-            yield chunk
-    except loky.BrokenProcessPool as error:
-        raise SynthgenError(
-            "a worker died, perhaps out of memory; the same command resumes, with any --workers"
-        ) from error
-    finally:
-        pool.shutdown(kill_workers=True)
+    with lifeline, held:
+        try:
+            waiting: deque[Future[Chunk]] = deque(
+                pool.submit(_render_in_worker, span) for span in islice(spans, 4 * workers)
+            )
+            while waiting:
+                chunk = waiting.popleft().result()
+                waiting.extend(pool.submit(_render_in_worker, span) for span in islice(spans, 1))
+                yield chunk
+        except loky.BrokenProcessPool as error:
+            raise SynthgenError(
+                "a worker died, perhaps out of memory; the same command resumes, with any --workers"
+            ) from error
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
-_renderer: Renderer
+_job: Job
 
 
-def _start_worker(job: Job, parent: int) -> None:
-    global _renderer
+def _start_worker(job: Job, lifeline: Connection) -> None:
+    global _job
+    _job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    threading.Thread(target=_outlive_nobody, args=(parent,), daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
     cv2.setNumThreads(1)
-    _renderer = RENDERERS[job.kind](job)
 
 
-def _outlive_nobody(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
+def _end_with_parent(lifeline: Connection) -> None:
+    """The system closes the parent's end however it dies. On Windows, getppid never changes."""
+    with suppress(EOFError):
+        lifeline.recv_bytes()
     os._exit(1)
 
 
+@cache
+def _renderer() -> Renderer:
+    """Made in a task, since an error in a pool's initializer reaches nobody."""
+    renderer = RENDERERS[_job.kind](_job)
+    gc.freeze()  # Without psutil, loky collects all garbage every second.
+    return renderer
+
+
 def _render_in_worker(indices: range) -> Chunk:
-    return render_chunk(_renderer, indices)
+    return _render_chunk(_renderer(), indices)
