@@ -6,6 +6,7 @@ from pydantic import Field
 
 from synthgen.recipe.ink import InkSettings
 from synthgen.recipe.kinds import SceneSettings, WordSettings
+from synthgen.recipe.layout import LayoutSettings
 from synthgen.recipe.look import CameraSettings, LightSettings, TypeSettings
 from synthgen.recipe.surfaces import SurfaceSettings
 from synthgen.recipe.text import TextSettings
@@ -26,6 +27,7 @@ class Recipe(Settings):
 
     text: TextSettings = TextSettings()
     type: TypeSettings = TypeSettings()
+    layout: LayoutSettings = LayoutSettings()
     ink: InkSettings = InkSettings()
     light: LightSettings = LightSettings()
     camera: CameraSettings = CameraSettings()

@@ -20,20 +20,18 @@ def to_toml(recipe: Recipe) -> str:
 def _settings(section: BaseModel) -> str:
     values = section.model_dump(mode="json", warnings=False)
     return "".join(
-        f"# {field.description}\n{name} = {_inline(values[name])}\n"
+        f"# {field.description}\n{name} = {inline(values[name])}\n"
         for name, field in type(section).model_fields.items()
         if not isinstance(getattr(section, name), BaseModel)
     )
 
 
-def _inline(value: Any) -> str:
+def inline(value: Any) -> str:
     """tomli_w spreads every list over several lines."""
     if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
+        return f"[{', '.join(map(inline, value))}]"
     if isinstance(value, dict):
-        return (
-            f"{{{', '.join(f'{_inline(key)} = {_inline(item)}' for key, item in value.items())}}}"
-        )
+        return f"{{{', '.join(f'{inline(key)} = {inline(item)}' for key, item in value.items())}}}"
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return tomli_w.dumps({"x": value}).removeprefix("x = ").rstrip("\n")
