@@ -17,6 +17,7 @@ from synthgen.files import replacing
 
 Vector = tuple[float, float, float]
 Floats = NDArray[np.float32]
+NO_TEXTS: Floats = np.zeros((0, 4, 2), np.float32)
 
 
 class SurfaceClass(IntEnum):
@@ -63,7 +64,7 @@ class Surfaces:
     """0 where no text may go, and k on `planes[k - 1]`. The longer side is 320."""
     planes: tuple[Plane, ...]
     """The largest region first."""
-    texts: Floats = field(default_factory=lambda: np.zeros((0, 4, 2), np.float32))
+    texts: Floats = field(default_factory=NO_TEXTS.copy)
     """Quads that cover the photo's own text, clockwise, as shares of its width and height."""
 
 

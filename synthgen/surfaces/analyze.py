@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
@@ -19,7 +20,7 @@ from synthgen.surfaces.planes import find_surfaces
 __all__ = ["analyze_photos", "load_surfaces"]
 
 SHIPPED = BUNDLED / "analyses"
-METHOD = 1  # raise this when a change to the code changes the analyses
+METHOD = 2  # raise this when a change to the code changes the analyses
 BATCH = 8
 # Has other machines make the analyses, and yields their files' contents.
 Elsewhere = Callable[[Sequence[Photo], SurfaceSettings], Iterable[tuple[Photo, bytes]]]
@@ -54,6 +55,7 @@ def _analyze_missing(
     missing = {path: photo for photo, path in paths.items() if not path.exists()}
     # Photos of like proportions share a pass of the network.
     queue = sorted(missing.values(), key=lambda photo: photo.size[0] / photo.size[1])
+    find = partial(find_surfaces, exact_classes=bool(estimator.settings.masks))
     with (
         ThreadPoolExecutor(BATCH) as pool,
         progress("Analysing photos", len(photos), len(photos) - len(queue)) as advance,
@@ -67,9 +69,9 @@ def _analyze_missing(
         for start in range(0, len(queue), BATCH):
             batch = queue[start : start + BATCH]
             images = list(pool.map(load_photo, batch))
-            geometries, chances = zip(*estimator(batch, images), strict=True)
+            estimates = zip(*estimator(batch, images), strict=True)
             focals = [photo.focal for photo in batch]
-            found = pool.map(find_surfaces, images, focals, geometries, chances)
+            found = pool.map(find, images, focals, *estimates)
             for photo, surfaces in zip(batch, found, strict=True):
                 save_surfaces(surfaces, paths[photo])
             advance(len(batch))

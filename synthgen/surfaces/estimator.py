@@ -1,5 +1,6 @@
-"""Takes each photo's geometry and classes from where the settings say."""
+"""Takes each photo's geometry, classes and own text from where the settings say."""
 
+import sys
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
@@ -13,14 +14,17 @@ from synthgen.errors import SynthgenError
 from synthgen.files import content_digest, digest, find_files, stamp
 from synthgen.photos import Photo
 from synthgen.recipe.surfaces import SurfaceSettings
-from synthgen.surfaces.analysis import Floats
+from synthgen.surfaces.analysis import NO_TEXTS, Floats
 from synthgen.surfaces.estimate import Geometry
+from synthgen.surfaces.existing_text import find_texts
 from synthgen.surfaces.own_maps import find_map, read_depth, read_mask
+from synthgen.surfaces.ppocr import PPOCR
 
 if TYPE_CHECKING:
     from synthgen.surfaces.models import BuiltInModel, DepthModel, Segmenter
 
 HEADS = Path(__file__).with_name("heads.safetensors")
+INSTALL = 'run pip install ".[analyze]" from a clone'
 
 
 class Estimator:
@@ -41,11 +45,13 @@ class Estimator:
         """Changes with anything that changes the photo's estimate, the device apart."""
         folders = (self.settings.depth_maps, self.settings.masks)
         own_maps = [folder and stamp(find_map(folder, photo)) for folder in folders]
-        return digest(photo.digest, self._model_identities, own_maps, self.settings.inverse_depth)
+        switches = (self.settings.inverse_depth, self.settings.existing_text)
+        return digest(photo.digest, self._model_identities, own_maps, switches)
 
     def __call__(
         self, photos: Sequence[Photo], images: Sequence[NDArray[np.uint8]]
-    ) -> list[tuple[Geometry, Floats]]:
+    ) -> list[tuple[Geometry, Floats, Floats]]:
+        """Each photo's geometry, chances of each class, and texts."""
         settings = self.settings
         if settings.depth_maps and settings.masks:
             built_in = depth_model = segmenter = None
@@ -62,7 +68,10 @@ class Estimator:
             geometries = [read_depth(find_map(folder, photo), photo, inverse) for photo in photos]
         if folder := settings.masks:
             chances = [read_mask(find_map(folder, photo), photo) for photo in photos]
-        return list(zip(geometries, chances, strict=True))
+        texts = [
+            find_texts(image, self._ocr) if settings.existing_text else NO_TEXTS for image in images
+        ]
+        return list(zip(geometries, chances, texts, strict=True))
 
     @cached_property
     def _model_identities(self) -> list[str]:
@@ -72,9 +81,7 @@ class Estimator:
     @cached_property
     def _models(self) -> tuple["BuiltInModel | None", "DepthModel | None", "Segmenter | None"]:
         if not all(map(find_spec, ("torch", "torchvision", "transformers"))):
-            raise SynthgenError(
-                'analysing new photos needs torch: run pip install ".[analyze]" from a clone'
-            )
+            raise SynthgenError(f"analysing new photos needs torch: {INSTALL}")
         from synthgen.surfaces.hub import choose_device
         from synthgen.surfaces.models import BuiltInModel, DepthModel, Segmenter
 
@@ -84,6 +91,16 @@ class Estimator:
             DepthModel(settings.depth_model, device) if settings.depth_model else None,
             Segmenter(settings.segmenter, device) if settings.segmenter else None,
         )
+
+    @cached_property
+    def _ocr(self) -> PPOCR:
+        if not all(map(find_spec, ("onnxruntime", "rapidocr"))):
+            raise SynthgenError(
+                f"finding the text in new photos needs rapidocr: {INSTALL}, "
+                "or --set surfaces.existing_text=false if they hold none"
+            )
+        torch = sys.modules.get("torch")  # not loaded for a user's own maps
+        return PPOCR(torch.get_num_threads() if torch else 0)
 
 
 def _model_identity(name: str) -> str:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from synthgen.geometry import sixteenths
 from synthgen.surfaces.analysis import Plane, SurfaceClass, Surfaces
 from synthgen.surfaces.camera import map_size, resampled, size_of, unit, view_rays
 
@@ -25,7 +26,7 @@ COLOURS = {
 
 
 def draw_analysis(image: NDArray[np.uint8], focal: float, surfaces: Surfaces) -> NDArray[np.uint8]:
-    """The photo with a level grid on each region, above its depth, normals and classes."""
+    """The photo with a level grid on each region and its text boxed, above its three maps."""
     width, height = map_size(size_of(image), SIDE)
     canvas = np.array(cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))
     rays = view_rays((width, height), size_of(image), focal)
@@ -35,6 +36,8 @@ def draw_analysis(image: NDArray[np.uint8], focal: float, surfaces: Surfaces) ->
         tint = 128 + 127 * np.cos(2.4 * number + np.array([0, 2.1, 4.2]))
         canvas[inside] = 0.65 * canvas[inside] + 0.35 * tint
         canvas[_grid(plane, np.array(surfaces.up), rays, inside)] = tint
+    quads = list(sixteenths(surfaces.texts * (width, height)))
+    cv2.polylines(canvas, quads, True, (255, 0, 0), 2, cv2.LINE_AA, 4)
     nearness = 255 / (1 + surfaces.depth**2)
     maps = [
         np.dstack([nearness] * 3),

@@ -3,11 +3,26 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from synthgen.surfaces.analysis import FIT_FOR_TEXT, Floats, Plane, SurfaceClass, Surfaces, Vector
+from synthgen.surfaces.analysis import (
+    FIT_FOR_TEXT,
+    NO_TEXTS,
+    Floats,
+    Plane,
+    SurfaceClass,
+    Surfaces,
+    Vector,
+)
 from synthgen.surfaces.camera import map_size, resampled, resized, size_of, unit, view_rays
 from synthgen.surfaces.estimate import GRID_SIDE, Geometry
 from synthgen.surfaces.lines import find_lines, find_up, refine_normal
-from synthgen.surfaces.regions import depth_steps, fit_to_photo, flat_patches, safe_area
+from synthgen.surfaces.regions import (
+    depth_steps,
+    fit_to_photo,
+    flat_patches,
+    glare,
+    near_texts,
+    safe_area,
+)
 
 COARSE_SIDE = 64
 REGION_SIDE = 320
@@ -16,15 +31,25 @@ ROUGHLY = np.cos(np.radians(40))  # estimated normals blur this much towards a s
 
 
 def find_surfaces(
-    image: NDArray[np.uint8], focal: float, geometry: Geometry, chances: Floats
+    image: NDArray[np.uint8],
+    focal: float,
+    geometry: Geometry,
+    chances: Floats,
+    texts: Floats = NO_TEXTS,
+    exact_classes: bool = False,
 ) -> Surfaces:
-    """`chances` gives each cell's chance of each `SurfaceClass`. The maps may have any size."""
+    """`chances` gives each cell's chance of each `SurfaceClass`. The maps may have any size.
+
+    `exact_classes` are a user's own, and are believed even where the photo is blown out.
+    """
     grid, fine = (map_size(size_of(image), side) for side in (GRID_SIDE, REGION_SIDE))
     rays = view_rays(grid, size_of(image), focal)
     depth = np.exp(resized(np.log(geometry.depth), grid))
     depth /= np.median(depth)
     normals = unit(resized(geometry.normals, grid))
     safe = safe_area(chances, fine) & resampled(geometry.known, fine)
+    if not exact_classes:
+        safe &= ~glare(image, fine)
     chances = resized(chances, grid)
     classes = chances.argmax(axis=2)
 
@@ -34,6 +59,8 @@ def find_surfaces(
     on_planes = np.sum([np.zeros(depth.shape), *patches], axis=0) > 0
     up = find_up(normals[on_planes], classes[on_planes] == SurfaceClass.GROUND, lines)
 
+    # Only now, since the surface under a text still tells of its plane.
+    safe &= ~near_texts(texts, fine)
     planes, limits = [], []
     for patch in patches:
         seen = unit(np.median(normals[patch], axis=0))
@@ -58,6 +85,7 @@ def find_surfaces(
         up=_vector(up),
         regions=regions,
         planes=tuple(planes[index] for index, _ in pieces),
+        texts=texts,
     )
 
 

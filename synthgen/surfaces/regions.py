@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from synthgen.geometry import fill
 from synthgen.surfaces.analysis import FIT_FOR_TEXT, FORBIDDEN, Floats
 from synthgen.surfaces.camera import resampled, resized, slopes, unit
 
@@ -21,6 +22,7 @@ SMALLEST = 0.004  # of the photo's area
 NARROWEST = 9  # pixels of the region map
 REACH = 12  # pixels of the region map that a patch may spread to meet an edge
 MOST_SEEDS = 60
+CLIPPED = 250  # in every channel
 
 
 def safe_area(chances: Floats, size: tuple[int, int]) -> Mask:
@@ -28,6 +30,26 @@ def safe_area(chances: Floats, size: tuple[int, int]) -> Mask:
     risk = resized(chances[..., list(FORBIDDEN)].sum(axis=2), size)
     fitness = resized(chances[..., list(FIT_FOR_TEXT)].sum(axis=2), size)
     return _shrunk(risk < RISK, MARGIN) & (fitness > 0.5)
+
+
+def glare(image: NDArray[np.uint8], size: tuple[int, int]) -> Mask:
+    """Wide areas of clipped white, in which no model can tell sky from wall.
+
+    White that fills half of the photo is spared: it is a backdrop, or a sky that models do know.
+    """
+    white = cv2.resize(image, size, interpolation=cv2.INTER_AREA).min(axis=2) >= CLIPPED
+    found = np.zeros_like(white)
+    for piece in _components(_grown(_shrunk(white, 2), 2)):
+        if piece.mean() < 0.5:
+            found |= piece
+    return found
+
+
+def near_texts(texts: Floats, size: tuple[int, int]) -> Mask:
+    covered = np.zeros(size[::-1], bool)
+    for quad in texts:
+        covered |= fill(size, quad * size) > 0
+    return _grown(covered, MARGIN)
 
 
 def depth_steps(depth: Floats, normals: Floats, rays: Floats) -> Mask:

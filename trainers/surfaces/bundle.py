@@ -27,7 +27,8 @@ def frontal_wall(photo: Photo) -> Surfaces:
 
 
 def main() -> None:
-    estimator = Estimator(SurfaceSettings(device="cpu"))
+    # These photos hold no text, so whatever the detector found would be a mistake.
+    estimator = Estimator(SurfaceSettings(device="cpu", existing_text=False))
     analyses = {}
     for photo in find_photos([]):
         if photo.name.startswith("textures/"):

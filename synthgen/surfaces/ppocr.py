@@ -1,0 +1,61 @@
+"""PP-OCR's detector and recogniser, run straight from the ONNX files in the `rapidocr` wheel."""
+
+import os
+from importlib import resources
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from synthgen.surfaces.analysis import Floats
+from synthgen.surfaces.camera import map_size, size_of
+
+SMALLEST_SIDE = 640  # a smaller photo is enlarged, as it is in a scene
+STRIDE = 32
+LINE_HEIGHT, LINE_WIDTHS = 48, (32, 320)
+# ImageNet's, which the detector was trained to see applied to BGR.
+MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+
+
+class PPOCR:
+    def __init__(self, threads: int) -> None:
+        """With 0 `threads`, onnxruntime takes one for each core."""
+        # Unless this is set before the import, onnxruntime reports to its makers over the network.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self.detector, self.recogniser = (
+            onnxruntime.InferenceSession(
+                str(resources.files("rapidocr") / "models" / f"PP-OCRv6_{part}_small.onnx"),
+                options,
+                providers=["CPUExecutionProvider"],
+            )
+            for part in ("det", "rec")
+        )
+        characters = self.recogniser.get_modelmeta().custom_metadata_map["character"]
+        self.letters = [n for n, sign in enumerate(characters.splitlines(), 1) if sign.isalnum()]
+
+    def text_chances(self, image: NDArray[np.uint8]) -> Floats:
+        """A map of the whole photo: the chance that each pixel is in the core of a line of text."""
+        size = map_size(size_of(image), max(SMALLEST_SIDE, *size_of(image)))
+        scaled = cv2.resize(image, [max(round(side / STRIDE), 1) * STRIDE for side in size])
+        return _run(self.detector, (scaled[..., ::-1] / np.float32(255) - MEAN) / DEVIATION)[0]
+
+    def letter_chances(self, line: NDArray[Any]) -> Floats:
+        """How sure the recogniser is of each letter or digit that it reads in a level line."""
+        width = int(np.clip(LINE_HEIGHT * line.shape[1] / line.shape[0], *LINE_WIDTHS))
+        scaled = cv2.resize(line, (width, LINE_HEIGHT), interpolation=cv2.INTER_AREA)
+        steps = _run(self.recogniser, scaled[..., ::-1] / np.float32(127.5) - 1)
+        best = steps.argmax(axis=1)
+        starts = np.diff(best, prepend=0) != 0
+        return np.asarray(steps.max(axis=1)[starts & np.isin(best, self.letters)])
+
+
+def _run(session: Any, image: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(session.run(None, {"x": image.transpose(2, 0, 1)[None]})[0][0])
