@@ -1,6 +1,8 @@
 """Finding users' files, and keeping what is derived from them."""
 
 import hashlib
+import logging
+import math
 import os
 import uuid
 from collections.abc import Collection, Iterator
@@ -31,14 +33,13 @@ def find_files(root: Path, suffixes: Collection[str]) -> tuple[list[Path], list[
 
     A `root` that is a file is taken whatever its name.
     """
-    if root.is_file():
-        return [root], []
     if not root.is_dir():
-        raise SynthgenError(f"{root}: no such file or folder")
+        require_file(root)
+        return [root], []
     wanted: list[Path] = []
     others: list[Path] = []
     seen = set()
-    for folder, subfolders, names in os.walk(root, followlinks=True):
+    for folder, subfolders, names in os.walk(root, onerror=_warn_skipped, followlinks=True):
         seen.add(os.path.realpath(folder))
         subfolders[:] = sorted(
             name
@@ -48,8 +49,34 @@ def find_files(root: Path, suffixes: Collection[str]) -> tuple[list[Path], list[
         for name in sorted(names):
             if not name.startswith("."):
                 path = Path(folder, name)
-                (wanted if path.suffix.lower() in suffixes else others).append(path)
+                fits = path.suffix.lower() in suffixes and not _is_special(path)
+                (wanted if fits else others).append(path)
     return wanted, others
+
+
+def _warn_skipped(error: OSError) -> None:
+    logging.getLogger("synthgen").warning("%s: skipped (%s)", error.filename, error.strerror)
+
+
+def _is_special(path: Path) -> bool:
+    """Whether it is a folder, a pipe or a device. Reading the last two may never end."""
+    return not os.path.isfile(path) and os.path.exists(path)  # noqa: PTH110, PTH113 (Path's raise)
+
+
+def require_file(path: Path, most_bytes: float = math.inf) -> None:
+    if _is_special(path):
+        raise SynthgenError(
+            f"{path}: {'a folder' if path.is_dir() else 'a pipe or device'}, where a file is needed"
+        )
+    if not path.is_file():
+        raise SynthgenError(f"{path}: no such file or folder")
+    if path.stat().st_size > most_bytes:
+        raise SynthgenError(f"{path}: over {most_bytes / 2**20:,.0f} MiB")
+
+
+def legible(name: str | Path) -> str:
+    """A file's name as text that can be stored. Bytes that are not UTF-8 are spelt out."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def digest(*parts: object) -> str:
@@ -75,5 +102,9 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        if error.filename == str(scratch):
+            error.filename = str(path)
+        raise
     finally:
         scratch.unlink(missing_ok=True)

@@ -1,9 +1,11 @@
 """The `[text]` section: what to write."""
 
+import math
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import icu
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from synthgen.recipe.types import Chance, IntSpan, Settings, Weight, within
@@ -30,15 +32,27 @@ def _weights(value: Any) -> Any:
 def _without_zeros(weights: dict[str, float]) -> dict[str, float]:
     if weights and not any(weights.values()):
         raise ValueError("needs a weight above 0")
+    if math.isinf(sum(weights.values())):
+        raise ValueError("has weights too large to add up")
     # Sorted, so that the order in which they were typed does not change the samples.
     return {name: weight for name, weight in sorted(weights.items()) if weight}
+
+
+def _is_language_tag(tag: str) -> bool:
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,5}", tag):
+        return False
+    try:
+        icu.Locale.forLanguageTag(tag.replace("_", "-")).addLikelySubtags()
+    except icu.ICUError:
+        return False
+    return True
 
 
 def _language_tags(weights: dict[str, float]) -> dict[str, float]:
     tags = {}
     for tag, weight in weights.items():
-        if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", tag):
-            raise ValueError(f"{tag!r} is not a language tag such as en or zh-Hant")
+        if not _is_language_tag(tag):
+            raise ValueError(f"{tag!r:.40} is not a language tag such as en or zh-Hant")
         language, *rest = re.split("[-_]", tag)
         subtags = (part.title() if len(part) == 4 else part.upper() for part in rest)
         tags["-".join([language.lower(), *subtags])] = weight
@@ -48,8 +62,8 @@ def _language_tags(weights: dict[str, float]) -> dict[str, float]:
 def _text_encoding(name: str) -> str:
     try:
         "a".encode(name)
-    except LookupError:
-        raise ValueError(f"{name!r} is not an encoding such as utf-8 or gb18030") from None
+    except (LookupError, ValueError):
+        raise ValueError("should be an encoding such as utf-8 or gb18030") from None
     return name
 
 
@@ -72,7 +86,7 @@ class TextSettings(Settings):
     corpus_format: Annotated[list[CorpusFormat], _LIST] = Field(default=["lines"])
     """For all corpora or for each: lines (a label a line), counts (label TAB count) or prose."""
     encoding: Annotated[str, AfterValidator(_text_encoding)] = "utf-8"
-    """The encoding of the corpus and of `charset_file`."""
+    """The encoding of the corpus."""
     patterns: Annotated[list[str], _LIST] = Field(default=[])
     """Regular expressions to write matches of, such as '[A-Z]{2}[0-9]{4}'."""
     sources: Annotated[dict[str, Weight], _WEIGHTS, _NO_ZEROS] = Field(default={})
@@ -85,6 +99,10 @@ class TextSettings(Settings):
     """Write only these: the characters, a class such as [A-Z0-9], or ascii, alnum, gb2312, big5."""
     charset_file: str = ""
     """A file whose characters are added to `charset`."""
+    charset_encoding: Annotated[str, AfterValidator(lambda name: name and _text_encoding(name))] = (
+        ""
+    )
+    """The encoding of `charset_file`. Empty: that of the corpus."""
     once: bool = False
     """Use each line of the corpus exactly once, in a shuffled order."""
     balance: Chance = 0.0

@@ -1,33 +1,28 @@
 """Sets of characters, as the settings name them."""
 
 import string
-from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 from synthgen.errors import SynthgenError
+from synthgen.files import require_file
 from synthgen.recipe.text import TextSettings
 from synthgen.text.clean import normal, read_chunks, squeeze
 from synthgen.text.patterns import class_members
+from synthgen.typeset.font_scripts import double_byte_text
 
+LARGEST_FILE = 1 << 24
 ALNUM = string.ascii_letters + string.digits
 ASCII = ALNUM + string.punctuation
 
 
-def _double_byte(encoding: str, codes: Iterable[int]) -> str:
-    decoded = (code.to_bytes(2).decode(encoding, "replace") for code in codes)
-    return "".join(char for char in decoded if len(char) == 1 and char != "\ufffd")
-
-
-@cache
 def gb2312() -> str:
     """The 6,763 hanzi and the symbols of GB2312."""
-    return _double_byte("gb2312", range(0xA1A1, 0xF7FF))
+    return double_byte_text("gb2312", 0xA1A1, 0xF7FE)
 
 
 def big5() -> str:
     """The 13,000 hanzi and the symbols of Big5."""
-    return _double_byte("big5", [*range(0xA140, 0xC67F), *range(0xC940, 0xF9D6)])
+    return double_byte_text("big5", 0xA140, 0xC67E) + double_byte_text("big5", 0xC940, 0xF9D5)
 
 
 _NAMED = {
@@ -47,7 +42,9 @@ def read_charset(settings: TextSettings) -> frozenset[str]:
     elif chars.startswith("[") and chars.endswith("]") and len(chars) > 2:
         chars = class_members(chars)
     if settings.charset_file:
-        for lines in read_chunks(Path(settings.charset_file), settings.encoding):
+        require_file(path := Path(settings.charset_file), LARGEST_FILE)
+        encoding = settings.charset_encoding or settings.encoding
+        for lines in read_chunks(path, encoding, "text.charset_encoding"):
             chars += " " + " ".join(lines)
     charset = frozenset(squeeze(normal(chars))) - {" "}
     if not charset and (settings.charset or settings.charset_file):

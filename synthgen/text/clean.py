@@ -5,7 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
+import regex
+
 from synthgen.errors import SynthgenError
+from synthgen.recipe.text import LONGEST
 
 _CHUNK = 1 << 20
 # Controls, soft hyphens, direction marks and byte-order marks: no picture shows them.
@@ -13,6 +16,9 @@ _UNSEEN = re.compile(
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
 )
 _PRESENTATION = re.compile("[\ufb00-\ufdff\ufe10-\ufe19\ufe30-\ufe48\ufe70-\ufefc]")
+# NULs are how UTF-16 without a byte-order mark looks in other encodings.
+_UNDECODED = re.compile("[\0\udc80-\udcff]")
+_PILE_OF_MARKS = regex.compile(r"\p{M}{30,}")
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 
 
@@ -29,7 +35,11 @@ def normal(text: str) -> str:
     text = _UNSEEN.sub("", text)
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _PRESENTATION.sub(_fold, text))
+    text = _PRESENTATION.sub(_fold, text)
+    if len(text) > LONGEST:
+        # NFC takes the square of a pile's length. What is left is still too long for a label.
+        text = _PILE_OF_MARKS.sub(lambda pile: pile[0][: LONGEST + 10], text)
+    return unicodedata.normalize("NFC", text)
 
 
 def squeeze(line: str) -> str:
@@ -42,19 +52,24 @@ def clean(text: str) -> str:
     return "\n".join(filter(None, map(squeeze, normal(text).split("\n"))))
 
 
-def read_chunks(path: Path, encoding: str) -> Iterator[list[str]]:
-    """The `normal` lines of a file, a megabyte at a time. Lines longer than that are split."""
-    undecodable = SynthgenError(
-        f"{path}: not {encoding} text; name its encoding, such as --encoding gb18030 or utf-16"
+def read_chunks(path: Path, encoding: str, setting: str) -> Iterator[list[str]]:
+    """The `normal` lines of a file, a megabyte at a time. Lines longer than that are split.
+
+    `setting` is where a user names the encoding.
+    """
+    undecodable = (
+        f"not {encoding} text; mend it, or name its encoding (such as gb18030) in {setting}"
     )
+    first = 1
     try:
-        with path.open(encoding=encoding) as file:
+        with path.open(encoding=encoding, errors="surrogateescape") as file:
             while chunk := file.read(_CHUNK) + file.readline(_CHUNK):
-                # UTF-16 without a byte-order mark is valid UTF-8, full of NULs.
-                if "\0" in chunk:
-                    raise undecodable
+                if bad := _UNDECODED.search(chunk):
+                    number = first + chunk.count("\n", 0, bad.start())
+                    raise SynthgenError(f"{path}:{number}: {undecodable}")
+                first += chunk.count("\n")
                 yield normal(chunk).removesuffix("\n").split("\n")
     except UnicodeError:
-        raise undecodable from None
+        raise SynthgenError(f"{path}: {undecodable}") from None
     except OSError as error:
         raise SynthgenError(f"{path}: {error.strerror}") from None

@@ -1,7 +1,6 @@
 """A corpus cleaned once into the cache, and read from there by every process."""
 
 import hashlib
-import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
@@ -13,7 +12,7 @@ import orjson
 from numpy.typing import NDArray
 
 from synthgen.errors import SynthgenError
-from synthgen.files import cache_folder, digest, replacing, stamp
+from synthgen.files import cache_folder, digest, legible, replacing, stamp
 from synthgen.recipe.text import Case, CorpusFormat
 from synthgen.text.case import recase
 from synthgen.text.clean import read_chunks, squeeze
@@ -24,6 +23,7 @@ _CODE_POINTS = 0x110000
 _CHUNK = 1 << 20
 # About how many places are kept for each character, for balancing.
 _PLACES = 200
+_LARGEST_COUNT = 1e100  # Any number of them has a finite sum.
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
@@ -185,12 +185,12 @@ def _usable(
     rules, number, line = reading.rules, 0, ""
 
     def place() -> str:
-        return f"{path}:{number}"
+        return f"{legible(path)}:{number}"
 
     def place_and_fault() -> str:
         return f"{place()}: {rules.explain(recase(line, reading.cases[0], reading.lang))}"
 
-    for chunk in read_chunks(path, reading.encoding):
+    for chunk in read_chunks(path, reading.encoding, "--encoding"):
         lines, counts = [], []
         for raw in chunk:
             number += 1
@@ -224,7 +224,7 @@ def _label_and_count(line: str, place: Callable[[], str]) -> tuple[str, float]:
             f"or {digits}0"
         )
     try:
-        if tab and 0 <= (count := float(digits)) < math.inf:
+        if tab and 0 <= (count := float(digits)) < _LARGEST_COUNT:
             return squeeze(label), count
     except ValueError:
         pass

@@ -1,6 +1,6 @@
 """Opening font files for HarfBuzz."""
 
-import io
+import struct
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +11,7 @@ from synthgen.errors import SynthgenError
 from synthgen.files import cache_folder, replacing
 
 SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc", ".otb", ".woff", ".woff2"})
+LARGEST_FILE = 1 << 31
 
 # Tag, minimum, default, maximum.
 Axis = tuple[str, float, float, float]
@@ -49,27 +50,34 @@ def family_name(face: hb.Face) -> str:
 
 
 def map_font(path: Path, content: str) -> hb.Blob:
-    """The file, memory-mapped. HarfBuzz cannot read WOFF, so that is unpacked into the cache."""
+    return hb.Blob.from_file_path(plain_file(path, content))
+
+
+def plain_file(path: Path, content: str) -> Path:
+    """HarfBuzz cannot read WOFF, so that is unpacked into the cache."""
     with path.open("rb") as file:
-        packed = file.read(4) in (b"wOFF", b"wOF2")
-    if not packed:
-        return hb.Blob.from_file_path(path)
+        header = file.read(20)
+    if not header.startswith((b"wOFF", b"wOF2")):
+        return path
+    if int.from_bytes(header[16:]) > LARGEST_FILE:
+        raise hb.HarfBuzzError(f"{path}: unpacks to too much")
     unpacked = cache_folder("fonts") / f"{content}.sfnt"
     if not unpacked.exists():
         _unpack(path, unpacked)
-    return hb.Blob.from_file_path(unpacked)
+    return unpacked
 
 
-def is_whole(blob: hb.Blob, index: int) -> bool:
+def is_whole(path: Path, index: int) -> bool:
     """Whether the face has all its tables. HarfBuzz quietly makes do with part of a file."""
     from fontTools.ttLib import TTLibError, sfnt
 
-    data = blob.data
     try:
-        tables = sfnt.SFNTReader(io.BytesIO(data), fontNumber=index).tables
-    except TTLibError:
+        with path.open("rb") as file:
+            tables = sfnt.SFNTReader(file, fontNumber=index).tables
+    except (TTLibError, struct.error, AssertionError):
         return False
-    return all(table.offset + table.length <= len(data) for table in tables.values())
+    size = path.stat().st_size
+    return all(table.offset + table.length <= size for table in tables.values())
 
 
 def _unpack(path: Path, target: Path) -> None:

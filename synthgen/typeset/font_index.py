@@ -2,35 +2,48 @@
 
 import contextlib
 import gzip
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import orjson
 
 from synthgen.files import bundled, cache_folder, content_digest, find_files, replacing, stamp
-from synthgen.typeset.font_files import SUFFIXES
+from synthgen.progress import progress
+from synthgen.typeset.font_files import LARGEST_FILE, SUFFIXES
 from synthgen.typeset.font_probe import VERSION, FileRecord, probe
 
 SHIPPED_INDEX = bundled("fonts") / "index.json.gz"
 
 
-def records(paths: Iterable[Path]) -> Iterator[FileRecord]:
+def records(paths: Sequence[Path]) -> list[FileRecord]:
     """One cache entry a file, so that indexing resumes and processes need no lock."""
     folder = cache_folder(f"font-index-{VERSION}")
+    found: dict[Path, FileRecord] = {}
+    new: dict[Path, tuple[str, Path]] = {}
     for path in paths:
         try:
             entry = folder / f"{stamp(path)}.json"
-            record = _read(entry)
-            content = record["content"] if record else content_digest(path)
+            if record := _read(entry):
+                found[path] = record
+            elif path.stat().st_size > LARGEST_FILE:
+                found[path] = _left_out(f"over {LARGEST_FILE >> 30} GiB")
+            else:
+                new[path] = content_digest(path), entry
         except OSError as error:
-            yield FileRecord(content="", faces=[], faults=[f"cannot be read: {error.strerror}"])
-            continue
-        if not record:
-            record = shipped_records().get(content) or probe(path, content)
-            with replacing(entry) as scratch:
-                scratch.write_bytes(orjson.dumps(record))
-        yield record
+            found[path] = _left_out(f"cannot be read: {error.strerror}")
+    if new:
+        with progress("Examining fonts", len(new)) as advance:
+            for path, (content, entry) in new.items():
+                found[path] = shipped_records().get(content) or probe(path, content)
+                with replacing(entry) as scratch:
+                    scratch.write_bytes(orjson.dumps(found[path]))
+                advance(1)
+    return [found[path] for path in paths]
+
+
+def _left_out(reason: str) -> FileRecord:
+    return FileRecord(content="", faces=[], faults=[reason])
 
 
 def _read(entry: Path) -> FileRecord | None:

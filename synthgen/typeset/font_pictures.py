@@ -9,6 +9,7 @@ import numpy as np
 import uharfbuzz as hb
 
 _PIXELS_PER_EM = 24
+MOST_EMS = 40  # across one glyph; the Arabic basmala takes about 12
 _RIGHTLY_BOXES = frozenset("0OoОоΟο０Ｏｏ口囗ロﾛㅁם")
 
 
@@ -55,6 +56,8 @@ def _rasteriser(font: hb.Font) -> hb.RasterDraw:
 def _picture(raster: hb.RasterDraw, font: hb.Font, glyph: int) -> Picture:
     raster.draw_glyph(font, glyph)
     image = raster.render()
+    if image and max(image.extents.width, image.extents.height) > MOST_EMS * _PIXELS_PER_EM:
+        raise hb.HarfBuzzError(f"corrupt: a glyph is over {MOST_EMS} ems across")
     return Picture(image.extents, image.buffer) if image else Picture(None, b"")
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import TypedDict
@@ -10,13 +11,14 @@ import regex
 import uharfbuzz as hb
 
 from synthgen.typeset import font_pictures, letterforms
-from synthgen.typeset.font_files import Axis, family_name, is_whole, map_font
+from synthgen.typeset.font_files import Axis, family_name, is_whole, plain_file
 from synthgen.typeset.font_scripts import EUROPEAN, made_for, unshaped
 from synthgen.typeset.font_shapes import Glyphs
 
 # Raise this when a change here, or in a module used here, alters any verdict.
-VERSION = 5
+VERSION = 6
 
+MOST_FACES = 1000
 CORRUPT = "corrupt, or not a font"
 
 # Default-ignorable characters, less the few for which HarfBuzz wants a glyph all the same.
@@ -52,23 +54,30 @@ class _Unusable(Exception):
 
 def probe(path: Path, content: str) -> FileRecord:
     try:
-        blob = map_font(path, content)
+        path = plain_file(path, content)
+        blob = hb.Blob.from_file_path(path)
     except hb.HarfBuzzError:
         return FileRecord(content=content, faces=[], faults=[CORRUPT])
     record = FileRecord(content=content, faces=[], faults=[])
     count = hb.Face(blob).count
+    if count > MOST_FACES:
+        return FileRecord(content=content, faces=[], faults=[f"over {MOST_FACES:,} faces"])
+    faults = defaultdict(list)
     for index in range(max(count, 1)):
         try:
-            record["faces"].append(_probe_face(blob, index))
-        except (_Unusable, UnicodeDecodeError) as error:  # the latter from a garbled tag
-            reason = str(error) if isinstance(error, _Unusable) else CORRUPT
-            record["faults"].append(f"face {index}: {reason}" if count > 1 else reason)
+            record["faces"].append(_probe_face(path, hb.Face(blob, index)))
+        except (_Unusable, hb.HarfBuzzError) as error:
+            faults[str(error)].append(index)
+        except UnicodeDecodeError:  # from a garbled tag
+            faults[CORRUPT].append(index)
+    for reason, (first, *others) in faults.items():
+        which = f"face {first}{f' and {len(others)} more' if others else ''}: "
+        record["faults"].append(which + reason if count > 1 else reason)
     return record
 
 
-def _probe_face(blob: hb.Blob, index: int) -> FaceRecord:
-    face = hb.Face(blob, index)
-    if not face.glyph_count or not is_whole(blob, index):
+def _probe_face(path: Path, face: hb.Face) -> FaceRecord:
+    if not face.glyph_count or not is_whole(path, face.index):
         raise _Unusable(CORRUPT)
     font = hb.Font(face)
     weight = round(font.get_style_value(hb.StyleTag.WEIGHT))
@@ -79,7 +88,7 @@ def _probe_face(blob: hb.Blob, index: int) -> FaceRecord:
     return FaceRecord(
         name=face.get_name(hb.OTNameIdPredefined.POSTSCRIPT_NAME) or family,
         family=family,
-        index=index,
+        index=face.index,
         weight=weight,
         italic=italic,
         axes=[(a.tag, a.min_value, a.default_value, a.max_value) for a in face.axis_infos],

@@ -1,6 +1,5 @@
 """Which scripts a face was made for, and which languages it can draw."""
 
-import contextlib
 import re
 from collections import Counter
 from collections.abc import Set
@@ -36,12 +35,15 @@ _SHAPED_SCRIPTS = frozenset(
 
 
 @cache
+def double_byte_text(encoding: str, first: int, last: int) -> str:
+    """The characters of a range of codes, in the encoding's order."""
+    decoded = (code.to_bytes(2).decode(encoding, "replace") for code in range(first, last + 1))
+    return "".join(char for char in decoded if len(char) == 1 and char != "\ufffd")
+
+
+@cache
 def double_byte_characters(encoding: str, first: int, last: int) -> frozenset[str]:
-    characters = set()
-    for code in range(first, last + 1):
-        with contextlib.suppress(UnicodeDecodeError):
-            characters.add(code.to_bytes(2).decode(encoding))
-    return frozenset(characters)
+    return frozenset(double_byte_text(encoding, first, last))
 
 
 def script_of_language(lang: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from synthgen.errors import SynthgenError
+from synthgen.files import legible
 from synthgen.languages import SCRIPTS
 from synthgen.typeset.catalogue import Catalogue, Face
 from synthgen.typeset.font_scripts import EUROPEAN, script_of_language
@@ -60,6 +61,8 @@ class FontListing:
             + "; ".join(filter(None, (" ".join(languages), *face.notes)))
             for face, languages in self.languages.items()
         ]
-        lines += [f"left out: {path}: {reason}" for path, reason in self.catalogue.left_out]
+        lines += [
+            f"left out: {legible(path)}: {reason}" for path, reason in self.catalogue.left_out
+        ]
         families = len({face.family for face in self.languages})
         return "\n".join((*lines, f"faces: {len(self.languages):,}, families: {families:,}"))
