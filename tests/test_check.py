@@ -56,11 +56,11 @@ def whole(**fields):
         (first_word(text=str.upper), "differ from their words"),
         (first_word(chars=lambda chars: chars[1:]), "differ from their characters"),
         (first_word(ignore=lambda _: True), "crops are marked as ignored"),
-        (first_word(line=lambda _: 3), "belong to no line"),
+        (first_word(line=lambda _: 3), "cannot be read"),
         (first_word(quad=lambda quad: quad[::-1].copy()), "anticlockwise"),
         (first_word(quad=lambda quad: quad[[0, 1, 3, 2]]), "crossed"),
         (first_word(quad=lambda quad: quad * np.nan), "flat"),
-        (first_word(quad=lambda quad: quad[:3]), "four corners"),
+        (first_word(quad=lambda quad: quad[:3]), "cannot be read"),
         (first_word(quad=lambda quad: quad + 20), "leave the picture"),
     ],
 )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, echo
 
 Data = Annotated[Path, Argument(help="A data set, ours or foreign.")]
 NewFolder = Annotated[Path, Argument(help="A new or empty folder.")]
@@ -25,6 +25,9 @@ def export(
     visual_order: Annotated[
         bool, Option("--visual-order", help="Write right-to-left labels as they are seen.")
     ] = False,
+    turn_tall: Annotated[
+        bool, Option("--turn-tall", help="Lay vertical crops on their side, as PaddleOCR does.")
+    ] = False,
 ) -> None:
     """Write a data set in another program's format."""
     from synthgen.datasets import exporting
@@ -39,6 +42,7 @@ def export(
             margin=margin,
             lines=lines,
             visual_order=visual_order,
+            turn_tall=turn_tall,
         )
     )
 
@@ -60,7 +64,7 @@ def check(
     result = checking.check(
         data, charset=charset, charset_file=charset_file or "", decode_images=decode
     )
-    print(result.to_json() if json else result)
+    echo(result.to_json().encode() if json else result)  # JSON is UTF-8 in any locale.
     raise Exit(0 if result.ok else 1)
 
 

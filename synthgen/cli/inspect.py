@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 import synthgen
 from synthgen.cli import options
@@ -42,4 +42,5 @@ def recipe(
     from synthgen.recipe.load import load_recipe
     from synthgen.recipe.printing import to_toml
 
-    print(to_toml(load_recipe(name, options.overrides(sets, {}))), end="")
+    # A recipe is UTF-8 in any locale.
+    echo(to_toml(load_recipe(name, options.overrides(sets, {}))).encode(), nl=False)

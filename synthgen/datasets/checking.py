@@ -14,7 +14,7 @@ from synthgen.datasets.reading import recognise
 from synthgen.datasets.walking import walk
 from synthgen.errors import SynthgenError
 from synthgen.geometry import Points
-from synthgen.recipe.text import TextSettings
+from synthgen.recipe.load import load_recipe
 from synthgen.sample import Sample, decode
 from synthgen.text.charsets import read_charset
 
@@ -37,11 +37,12 @@ def check(
 
     `charset` and `charset_file` are as in a recipe: the labels are compared with them.
     """
-    dataset = recognise(Path(data))
+    dataset = recognise(Path(data), in_order=True)
     recipe = dataset.header.get("recipe", {})
-    if not charset and not charset_file:
-        charset = recipe.get("text", {}).get("charset", "")
-    wanted = read_charset(TextSettings(charset=charset, charset_file=str(charset_file)))
+    if not charset and not charset_file and isinstance(text := recipe.get("text"), dict):
+        charset = str(text.get("charset", ""))
+    settings = {"text.charset": charset, "text.charset_file": str(charset_file)}
+    wanted = read_charset(load_recipe(overrides=settings).text)
     result = Checked(dataset.path, dataset.kind, len(dataset), wanted)
     for fault in dataset.faults if dataset else [*dataset.faults, "holds no samples"]:
         result.faults.add(fault)
@@ -95,8 +96,6 @@ def _label_faults(sample: Sample, crop: bool) -> Iterator[str]:
         spelt = "".join([char.text for char in word.chars])
         if spelt and spelt != word.text and _seen(spelt) != _seen(word.text):
             yield "words differ from their characters"
-        if word.line is not None and word.line not in range(len(sample.lines)):
-            yield "words belong to no line"
 
 
 def _label_warnings(label: str, crop: bool) -> Iterator[str]:
@@ -104,6 +103,8 @@ def _label_warnings(label: str, crop: bool) -> Iterator[str]:
         yield "labels are not in Unicode's composed form (NFC)"
     if not crop and not label:
         yield "scenes have no readable word"
+    if crop and label != label.strip() != "":
+        yield "labels have white space at an end"
     if crop and len(label) > _LONGEST_LABEL:
         yield f"labels are over {_LONGEST_LABEL} characters, which most trainers drop by default"
     if crop and "\n" in label:
@@ -125,9 +126,7 @@ class _Boxes:
     def add(self, sample: Sample, name: str) -> None:
         quads = [char.quad for word in sample.words for char in word.chars]
         quads += [word.quad for word in sample.words] + [line.quad for line in sample.lines]
-        if any(quad.shape != (4, 2) for quad in quads):
-            self._result.faults.add("boxes do not have four corners", name)
-        elif quads:
+        if quads:
             self._quads += quads
             self._owners.append((len(quads), sample.width, sample.height, name))
         if len(self._quads) >= _QUADS_AT_ONCE:
@@ -143,8 +142,10 @@ class _Boxes:
         beyond = np.maximum(-quads, quads - sizes) - _ROUNDING
         far = (beyond > self._overhang * sizes).any(axis=(1, 2))
         near = (beyond > 0).any(axis=(1, 2)) & ~far
+        with np.errstate(all="ignore"):
+            sound = well_formed(quads.transpose(1, 2, 0))
         for findings, what, found in (
-            (self._result.faults, "boxes are flat, crossed or anticlockwise", ~well_formed(quads)),
+            (self._result.faults, "boxes are flat, crossed or anticlockwise", ~sound),
             (self._result.faults, "boxes leave the picture", far),
             (self._result.warnings, "boxes reach a little over the picture's edge", near),
         ):

@@ -19,15 +19,15 @@ def cut_words(scene: Sample, margin: float, left_out: Counter[str]) -> Iterator[
     """A crop of each word that can be read. `margin` is a share of its box's shorter side."""
     image, size = scene.image, np.array((scene.width, scene.height))
     for word in scene.words:
-        quad = clockwise(word.quad)
+        quad = clockwise(word.quad.tolist())
         if word.ignore or not word.text:
             left_out["the word is marked as ignored, or has no text"] += 1
-        elif quad is None or (abs(quad / size - 0.5) > 0.5 + _ALLOWANCE).any():
+        elif quad is None or (abs(word.quad / size - 0.5) > 0.5 + _ALLOWANCE).any():
             left_out["the word's box is flat, crosses itself or leaves the picture"] += 1
         elif word.polygon is not None and _holds_another(word, scene.words):
             left_out["the word curves round other text"] += 1
         else:
-            yield _cut(scene, image, replace(word, quad=quad), margin)
+            yield cut_word(scene, image, replace(word, quad=np.array(quad)), margin)
 
 
 def _holds_another(word: Word, words: list[Word]) -> bool:
@@ -40,7 +40,7 @@ def _holds_another(word: Word, words: list[Word]) -> bool:
     )
 
 
-def _cut(scene: Sample, image: Image, word: Word, margin: float) -> Sample:
+def cut_word(scene: Sample, image: Image, word: Word, margin: float) -> Sample:
     a, b, c, d = word.quad.tolist()
     width = math.ceil(max(math.dist(a, b), math.dist(d, c)))
     height = math.ceil(max(math.dist(a, d), math.dist(b, c)))

@@ -1,7 +1,7 @@
 """LMDB data sets: ours, and other tools' with the same keys."""
 
-import operator
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 from synthgen.datasets.dataset import Dataset
@@ -18,10 +18,10 @@ _DAMAGE = (ValueError, KeyError, TypeError, IndexError, AttributeError)
 class Database(Dataset):
     """Word crops under `image-` and `label-` keys."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, in_order: bool = False) -> None:
         super().__init__(folder, "words")
         self._location = folder.absolute()
-        self._file = LmdbFile.in_folder(folder)
+        self._file = LmdbFile.in_folder(folder, in_order)
         count = (self._get(b"num-samples") or b"").strip()
         if not count.isdigit() or len(count) > 9:
             raise SynthgenError(f"{folder}: an LMDB with no count under num-samples")
@@ -70,17 +70,21 @@ class Database(Dataset):
 class Own(Database):
     """A data set that synthgen wrote. An image is decoded on access only if it looks damaged."""
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
-        try:
-            self._store = Store(folder)
-            self.header, self.kind = self._store.header, self._store.header["kind"]
-        except _DAMAGE as error:
-            raise SynthgenError(f"{folder}: its header is damaged") from error
+    def __init__(self, folder: Path, in_order: bool = False) -> None:
+        super().__init__(folder, in_order)
+        self._store = Store(folder)
+        self.header, self.kind = self._store.header, self._store.header["kind"]
         self._numbers = range(1, len(self._store) + 1)
 
     def __getitem__(self, index: int) -> Sample:  # type: ignore[override]
-        return parsed(self.record(index), self._where(index))
+        record = self.record(index)
+        try:
+            sample = Sample.from_record(record)
+        except _DAMAGE:
+            sample = None
+        if sample is None or not _well_typed(sample):
+            raise SynthgenError(f"{self._where(index)}: its boxes or its mask are damaged")
+        return sample
 
     def record(self, index: int) -> Record:
         record = self._store.record(index)
@@ -91,15 +95,24 @@ class Own(Database):
         return record
 
 
-def parsed(record: Record, where: str) -> Sample:
-    try:
-        sample = Sample.from_record(record)
-        sample.width, sample.height = operator.index(sample.width), operator.index(sample.height)
-        return sample
-    except _DAMAGE as error:
-        raise SynthgenError(f"{where}: its boxes or its mask are damaged") from error
+def _well_typed(sample: Sample) -> bool:
+    """Whether the JSON held what `Sample` declares."""
+    for part in (*sample.lines, *sample.words, *[c for word in sample.words for c in word.chars]):
+        if type(part.text) is not str or part.quad.shape != (4, 2):  # type: ignore[attr-defined]
+            return False
+    for word in sample.words:
+        if not (
+            (word.line is None or (type(word.line) is int and 0 <= word.line < len(sample.lines)))
+            and (word.polygon is None or word.polygon.shape[1:] == (2,))
+            and {type(word.lang), type(word.font)} <= {str, NoneType}
+        ):
+            return False
+    photo = sample.background
+    if photo and (type(photo.file) is not str or photo.to_image.shape != (3, 3)):
+        return False
+    return all(type(side) is int and side > 0 for side in (sample.width, sample.height))
 
 
-def open_database(folder: Path) -> Database:
-    database = Database(folder)
+def open_database(folder: Path, in_order: bool) -> Database:
+    database = Database(folder, in_order)
     return Own(folder) if database._get(b"synthgen") else database

@@ -1,10 +1,15 @@
 """What every data set offers, whatever its format."""
 
+import logging
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from synthgen.datasets.pictures import plain_picture
+from synthgen.errors import SynthgenError
 from synthgen.sample import Kind, Record, Sample
 
 
@@ -36,5 +41,26 @@ class Dataset(Sequence[Sample]):
         """The sample as synthgen stores it, which is quicker where its boxes are not needed."""
         return self[index].to_record()
 
+    def decodable(self, index: int) -> Sample:
+        """As `self[index]`, which takes an image of our own on trust if its two ends are sound."""
+        sample = self[index]
+        if self.header:
+            plain_picture(sample.encoded, f"{self.path}: sample {self.name(index)}")
+        return sample
+
     def __iter__(self) -> Iterator[Sample]:
         return (self[index] for index in range(len(self)))
+
+
+def spread(total: int, count: int) -> list[int]:
+    """Up to `count` indices, evenly from first to last."""
+    return [round(index) for index in np.linspace(0, total - 1, min(count, total))]
+
+
+def readable_samples(data: Dataset, most: int | None = None) -> Iterator[Sample]:
+    """All of `data`, or `most` from all through it. Broken ones are named and skipped."""
+    for index in spread(len(data), most) if most else range(len(data)):
+        try:
+            yield data.decodable(index)
+        except SynthgenError as error:
+            logging.getLogger("synthgen").warning("skipped %s", error)

@@ -88,18 +88,20 @@ def export(
     margin: float = 0.0,
     lines: bool = False,
     visual_order: bool = False,
+    turn_tall: bool = False,
 ) -> Exported:
     """Writes `data` to the new or empty folder `out`, and counts what `format` cannot carry.
 
     `val` is the share to set aside for validation. `crops` cuts upright words out of scenes, with
     `margin` times their height round them. `lines` labels whole lines in place of words.
-    `visual_order` turns right-to-left labels into the order in which they are seen.
+    `visual_order` turns right-to-left labels into the order in which they are seen. `turn_tall`
+    turns tall crops a quarter anticlockwise, as PaddleOCR does before it reads vertical text.
     """
     if format not in FORMATS:
         raise SynthgenError(f"--format {format}: should be one of {', '.join(FORMATS)}")
     if not 0 <= margin <= 1 or (margin and not crops):
         raise SynthgenError(f"--margin {margin}: should be from 0 to 1, and goes with --crops")
-    source, chosen = open_data(Path(data)), FORMATS[format]
+    source, chosen = open_data(Path(data), in_order=True), FORMATS[format]
     if crops and source.kind != "scenes":
         raise SynthgenError(f"--crops: {data} holds crops already")
     if lines and not source.header:
@@ -107,14 +109,18 @@ def export(
     result = Exported(Path(out), format, "words" if crops else source.kind)
     if result.kind == "scenes" and not chosen.takes_scenes:
         raise SynthgenError(f"--format {format}: holds only crops; add --crops to cut them out")
+    if result.kind == "scenes" and turn_tall:
+        raise SynthgenError("--turn-tall: turns only crops; add --crops to cut them out")
 
-    feed = Feed(source, result.left_out, lines, visual_order, margin if crops else None)
+    feed = Feed(source, result.left_out, lines, visual_order, turn_tall, margin if crops else None)
     with new_folder(result.out, source.path) as root:
         is_val = validation_rule(source, val) if val is not None else lambda index: False
         for part in ("",) if val is None else ("train", "val"):
             target = root if chosen.names_parts else root / part
             target.mkdir(exist_ok=True)
-            output = Output(target, result.kind, part, visual_order, Counter(), result.notes)
+            output = Output(
+                target, result.kind, part, visual_order, turn_tall, Counter(), result.notes
+            )
             indices = (i for i in walk(source, "Exporting") if is_val(i) == (part == "val"))
             chosen.write(feed.items(indices), output)
             result.parts[part] = feed.given - output.left_out.total()

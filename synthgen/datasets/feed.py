@@ -8,9 +8,9 @@ from synthgen.datasets.crops import cut_words
 from synthgen.datasets.dataset import Dataset
 from synthgen.datasets.formats.output import Item
 from synthgen.datasets.pictures import plain_picture
-from synthgen.datasets.relabel import by_lines, in_visual_order
+from synthgen.datasets.relabel import TALL, by_lines, in_visual_order, turned
 from synthgen.errors import SynthgenError
-from synthgen.sample import Record
+from synthgen.sample import Record, Sample
 
 
 @dataclass
@@ -19,6 +19,7 @@ class Feed:
     left_out: Counter[str]
     lines: bool
     visual_order: bool
+    turn_tall: bool
     crop_margin: float | None
     """None where scenes stay whole."""
     given: int = 0
@@ -42,11 +43,19 @@ class Feed:
                 yield Item(index + 1 if self.crop_margin is None else self._crops, record)
 
     def _records(self, index: int) -> list[Record]:
-        if self.crop_margin is None and not self.lines and not self.visual_order:
+        cutting = self.crop_margin is not None
+        if not (cutting or self.lines or self.visual_order or self.turn_tall):
             return [self.source.record(index)]
-        sample = by_lines(self.source[index]) if self.lines else self.source[index]
-        samples = [sample]
-        if self.crop_margin is not None:
+        sample = self.source[index]
+        if cutting or (self.turn_tall and _is_tall(sample)):
             plain_picture(sample.encoded, f"{self.source.path}: sample {index + 1}")
-            samples = list(cut_words(sample, self.crop_margin, self.left_out))
+        samples = [by_lines(sample) if self.lines else sample]
+        if self.crop_margin is not None:
+            samples = list(cut_words(samples[0], self.crop_margin, self.left_out))
+        if self.turn_tall:
+            samples = [turned(crop) if _is_tall(crop) else crop for crop in samples]
         return [(in_visual_order(s) if self.visual_order else s).to_record() for s in samples]
+
+
+def _is_tall(crop: Sample) -> bool:
+    return crop.height >= TALL * crop.width

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import orjson
 
+from synthgen.files import legible
 from synthgen.sample import Kind
 
-_EXAMPLES, _SHOWN = 3, 40
+_EXAMPLES, _SHOWN, _LONGEST_EXAMPLE = 3, 40, 500
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Findings(dict[str, Finding]):
     def add(self, what: str, example: str = "") -> None:
         finding = self.setdefault(what, Finding(what))
         finding.count += 1
+        example = example and legible(example)[:_LONGEST_EXAMPLE]
         if example and len(finding.examples) < _EXAMPLES and example not in finding.examples:
             finding.examples.append(example)
 
@@ -94,7 +96,7 @@ class Checked:
 
     def _lines(self) -> Iterator[str]:
         verdict = "no faults" if self.ok else "FAULTY"
-        yield f"{self.path}: {self.samples:,} {self.kind}, {verdict}"
+        yield f"{legible(self.path)}: {self.samples:,} {self.kind}, {verdict}"
         yield from (f"fault: {finding}" for finding in self.faults.values())
         yield from (f"warning: {finding}" for finding in self.warnings.values())
         if rarest := self.characters.most_common()[:-9:-1]:

@@ -1,7 +1,8 @@
 """A data set made of image files and a list of their labels."""
 
+import posixpath
 from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from synthgen.datasets.dataset import Dataset
 from synthgen.datasets.pictures import plain_picture
 from synthgen.datasets.sources import Source
+from synthgen.files import legible
 from synthgen.geometry import Points, corners
 from synthgen.sample import Char, Kind, Sample, Word
 
@@ -43,7 +45,7 @@ class Listed(Dataset):
         return self._entries[index].label
 
     def name(self, index: int) -> str:
-        return PurePosixPath(self._entries[index].image).stem
+        return legible(posixpath.splitext(posixpath.basename(self._entries[index].image))[0])
 
 
 def scene_entry(image: str, words: Sequence[Word]) -> Entry:

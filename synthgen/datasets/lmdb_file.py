@@ -1,5 +1,6 @@
 """One `data.mdb`, opened once in a process."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +12,13 @@ import lmdb
 from synthgen.errors import SynthgenError
 
 DATA_FILE = "data.mdb"
-# The 0.9 file format is the one that other trainers read. Writers hold a lock of their own.
-OPTIONS: dict[str, Any] = {"lib_version": 0, "subdir": False, "lock": False}
+# Writers hold a lock of their own, and readers need none.
+_OPTIONS: dict[str, Any] = {"subdir": False, "lock": False}
+
+
+def open_for_writing(path: Path, map_size: int = 0) -> lmdb.Environment:
+    """In the 0.9 file format, which is the one that other trainers read."""
+    return lmdb.open(os.fsencode(path), map_size=map_size, lib_version=0, **_OPTIONS)
 
 
 class LmdbFile:
@@ -20,24 +26,29 @@ class LmdbFile:
 
     _open: ClassVar[WeakValueDictionary[tuple[int, int], "LmdbFile"]] = WeakValueDictionary()
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, in_order: bool) -> None:
         self._path = path.absolute()
-        self.env = lmdb.open(str(self._path), readonly=True, readahead=False, **OPTIONS)
+        if not path.is_file() or not path.stat().st_size:
+            raise SynthgenError(f"{path}: empty; copy it again")
+        # Reading ahead speeds a pass over a file on disk, and slows random reads of a large one.
+        self.env = lmdb.open(os.fsencode(self._path), readonly=True, readahead=in_order, **_OPTIONS)
         # Reading past the end of a mapped file kills the process.
         used = (self.env.info()["last_pgno"] + 1) * self.env.stat()["psize"]
         if path.stat().st_size < used:
             raise SynthgenError(f"{path}: cut short; copy it again")
 
     @classmethod
-    def in_folder(cls, folder: Path) -> "LmdbFile":
+    def in_folder(cls, folder: Path, in_order: bool = False) -> "LmdbFile":
         with explained(folder):
             status = (folder / DATA_FILE).stat()
             key = status.st_dev, status.st_ino
-            return cls._open.get(key) or cls._open.setdefault(key, cls(folder / DATA_FILE))
+            return cls._open.get(key) or cls._open.setdefault(
+                key, cls(folder / DATA_FILE, in_order)
+            )
 
     def make_writable(self) -> None:
         self.env.close()
-        self.env = lmdb.open(str(self._path), map_size=0, **OPTIONS)
+        self.env = open_for_writing(self._path)
 
     def read(self, *keys: bytes) -> list[bytes | None]:
         try:
@@ -47,12 +58,14 @@ class LmdbFile:
             self.env.set_mapsize(0)
             return self.read(*keys)
         except lmdb.Error as error:
-            raise SynthgenError(f"{self._path.parent}: {error}") from error
+            raise SynthgenError(f"{self._path}: damaged ({error})") from error
 
 
 @contextmanager
 def explained(folder: Path) -> Iterator[None]:
     try:
         yield
+    except lmdb.InvalidError:
+        raise SynthgenError(f"{folder / DATA_FILE}: damaged, or not an LMDB file") from None
     except (lmdb.Error, OSError) as error:
         raise SynthgenError(f"{folder}: {getattr(error, 'strerror', None) or error}") from error

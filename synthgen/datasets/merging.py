@@ -14,7 +14,7 @@ def merge(shards: str | Path, out: str | Path) -> int:
     shards = Path(shards)
     if not shard_folders(shards):
         raise SynthgenError(f"{shards}: holds no shard-*/{DATA_FILE}")
-    data = Shards(shards)
+    data = Shards(shards, in_order=True)
     if data.faults:
         raise SynthgenError(f"{shards}: {data.faults[0]}")
     with new_folder(Path(out), shards) as folder:

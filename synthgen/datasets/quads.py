@@ -4,22 +4,34 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from synthgen.geometry import Points
+from synthgen.sample import Word
 
 
-def well_formed(quads: Points) -> NDArray[Any]:
-    """Whether each is clockwise on screen, has an area and does not cross itself."""
-    into = quads - quads[..., (3, 0, 1, 2), :]
-    out = into[..., (1, 2, 3, 0), :]
-    turns = into[..., 0] * out[..., 1] - into[..., 1] * out[..., 0]
-    return np.asarray((turns > 0).sum(axis=-1) >= 3)
+def well_formed(quad: Any) -> Any:
+    """Whether it is clockwise on screen, has an area and does not cross itself.
+
+    Plain numbers are quickest for one quad. An array of 4 x 2 x N judges N at once.
+    """
+    (ax, ay), (bx, by), (cx, cy), (dx, dy) = quad
+    turns = (
+        (ax - dx) * (by - ay) > (ay - dy) * (bx - ax),
+        (bx - ax) * (cy - by) > (by - ay) * (cx - bx),
+        (cx - bx) * (dy - cy) > (cy - by) * (dx - cx),
+        (dx - cx) * (ay - dy) > (dy - cy) * (ax - dx),
+    )
+    return sum(turns) >= 3
 
 
-def clockwise(quad: Points) -> Points | None:
-    """The quad, going clockwise from its first corner; None if it is flat or crosses itself."""
-    return next((way for way in (quad, quad[[0, 3, 2, 1]]) if well_formed(way)), None)
+def clockwise(quad: Any) -> Any:
+    """The corners, clockwise from the first; None if they are flat or cross themselves."""
+    a, b, c, d = quad
+    return next((way for way in ((a, b, c, d), (a, d, c, b)) if well_formed(way)), None)
+
+
+def outline(word: Word) -> Points:
+    return word.quad if word.polygon is None else word.polygon
 
 
 def quad_round(polygon: Points) -> Points:

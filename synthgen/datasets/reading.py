@@ -21,22 +21,25 @@ _MOST_LISTINGS = 50  # text files looked into; an ICDAR set has one for every im
 log = logging.getLogger("synthgen")
 
 
-def open_data(path: Path) -> Dataset:
-    """Any supported data set, ours or foreign: a folder, a zip, or a file of labels."""
-    data = recognise(path)
+def open_data(path: Path, in_order: bool = False) -> Dataset:
+    """Any supported data set, ours or foreign: a folder, a zip, or a file of labels.
+
+    `in_order` says that it will be read from start to end, which can then be quicker.
+    """
+    data = recognise(path, in_order)
     for fault in data.faults:
         log.warning(f"{path}: {fault}")
     return data
 
 
-def recognise(path: Path) -> Dataset:
+def recognise(path: Path, in_order: bool = False) -> Dataset:
     """As `open_data`, but leaves the set's `faults` for the caller to report."""
     if path.name == DATA_FILE and path.is_file():
         path = path.parent
     if (path / DATA_FILE).is_file():
-        return open_database(path)
+        return open_database(path, in_order)
     if shard_folders(path):
-        return Shards(path)
+        return Shards(path, in_order)
     source, names = open_source(path)
     # From the top down, so that a set is not mistaken for another that lies inside it.
     for _, members in groupby(sorted(sorted(names), key=_depth), _depth):

@@ -1,10 +1,16 @@
-"""The same pictures, labelled as some trainers need."""
+"""The same samples, labelled or turned as some trainers need."""
 
 from dataclasses import replace
 
-from synthgen.sample import Line, Sample
+import cv2
+import numpy as np
+
+from synthgen.geometry import Points
+from synthgen.sample import Background, Char, Line, Sample, decode
 from synthgen.typeset import clusters
 from synthgen.typeset.clusters import reads_right_to_left
+
+TALL = 1.5  # height over width, as in the crops that PaddleOCR turns before it reads them
 
 
 def by_lines(sample: Sample) -> Sample:
@@ -22,6 +28,35 @@ def by_lines(sample: Sample) -> Sample:
             )
             words.append(whole)
     return replace(sample, words=words + [word for word in sample.words if word.line is None])
+
+
+def turned(crop: Sample) -> Sample:
+    """A quarter turn anticlockwise, after which a column reads from left to right."""
+    matrix = np.array(((0, 1, 0), (-1, 0, crop.width), (0, 0, 1)), np.float64)
+
+    def moved(points: Points) -> Points:
+        return np.asarray(points @ matrix[:2, :2].T + matrix[:2, 2]).round(1)
+
+    words = [
+        replace(
+            word,
+            quad=moved(word.quad),
+            chars=[Char(char.text, moved(char.quad)) for char in word.chars],
+            polygon=None if word.polygon is None else moved(word.polygon),
+        )
+        for word in crop.words
+    ]
+    photo = crop.background
+    return Sample(
+        cv2.imencode(".png", np.rot90(decode(crop.encoded, cv2.IMREAD_COLOR)))[1].tobytes(),
+        crop.label,
+        crop.height,
+        crop.width,
+        [replace(line, quad=moved(line.quad)) for line in crop.lines],
+        words,
+        Background(photo.file, matrix @ photo.to_image) if photo else None,
+        None if crop.mask is None else np.rot90(crop.mask),
+    )
 
 
 def in_visual_order(sample: Sample) -> Sample:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,9 +33,9 @@ def shard_folders(folder: Path) -> list[Path]:
 class Shards(Dataset):
     """Its header is the one that a run on one machine would have written."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, in_order: bool = False) -> None:
         self._location = folder.absolute()
-        self._open = lru_cache(_MOST_OPEN)(Own)
+        self._open = lru_cache(_MOST_OPEN)(partial(Own, in_order=in_order))
         opened = map(self._open, shard_folders(self._location))
         shards = sorted(_Shard(s.header.get("first", 0), s.path, len(s), s.header) for s in opened)
         header = {key: value for key, value in shards[0].header.items() if key not in _PER_SHARD}

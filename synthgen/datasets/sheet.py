@@ -1,14 +1,15 @@
 """Contact sheets: samples with their boxes and labels, and specimens of fonts."""
 
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 import PIL.Image
 
-from synthgen.datasets.dataset import Dataset
+from synthgen.datasets.dataset import readable_samples as readable_samples
+from synthgen.datasets.listed import FARTHEST
+from synthgen.datasets.quads import outline
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
 from synthgen.geometry import Image, Mask, Points, sixteenths
@@ -18,23 +19,10 @@ from synthgen.typeset.captions import Captions, draw_line
 from synthgen.typeset.catalogue import Catalogue, Face
 
 WIDTH = 1500
+_LONGEST_JPEG = 65_500
 _GAP, _PAPER = 8, 250
 _CROP_HEIGHT, _COLUMN = 48, 489
 _WORD, _CHAR, _IGNORED = (0, 230, 60), (255, 210, 0), (255, 40, 40)
-
-
-def spread(total: int, count: int) -> list[int]:
-    """Up to `count` indices, evenly from first to last."""
-    return np.linspace(0, total - 1, min(count, total)).round().astype(int).tolist()  # type: ignore[no-any-return]
-
-
-def readable_samples(data: Dataset, most: int | None = None) -> Iterator[Sample]:
-    """All of `data`, or `most` from all through it. Broken ones are named and skipped."""
-    for index in spread(len(data), most) if most else range(len(data)):
-        try:
-            yield data[index]
-        except SynthgenError as error:
-            logging.getLogger("synthgen").warning("skipped %s", error)
 
 
 def contact_sheet(samples: Sequence[Sample], scenes: bool, boxes: bool = True) -> Image:
@@ -60,6 +48,8 @@ def pack(tiles: list[Image]) -> Image:
 
 def font_sheet(catalogue: Catalogue, specimens: dict[Face, tuple[str, str]]) -> Image:
     """Each face's name, and its (text, language) drawn in it."""
+    if not specimens:
+        raise SynthgenError("no font can write that language, so there is no sheet to draw")
     captions, tiles = Captions(), []
     for face, (text, lang) in specimens.items():
         strips = captions.draw(face.name, "en", 12), draw_line(text, lang, catalogue, face, 26)
@@ -83,6 +73,8 @@ def draw_words(photo: Image, words: list[Word]) -> Image:
 def save_picture(picture: Image, path: Path) -> None:
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise SynthgenError(f"{path}: should end in .png or .jpg")
+    if path.suffix.lower() != ".png" and max(picture.shape) > _LONGEST_JPEG:
+        raise SynthgenError(f"{path}: too long for a JPEG; use .png")
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as scratch:
         PIL.Image.fromarray(picture).save(scratch, quality=88)
@@ -107,8 +99,7 @@ def _tile(sample: Sample, scene: bool, boxes: bool, captions: Captions) -> Image
                 image, [char.quad for word in sample.words for char in word.chars], scale, _CHAR
             )
         for word in sample.words:
-            shape = word.quad if word.polygon is None else word.polygon
-            _outline(image, [shape], scale, _IGNORED if word.ignore else _WORD)
+            _outline(image, [outline(word)], scale, _IGNORED if word.ignore else _WORD)
 
     lang = next((word.lang for word in sample.words if word.lang), "und")
     ink = captions.draw(sample.label.replace("\n", " | ")[:120], lang)
@@ -122,5 +113,5 @@ def _tile(sample: Sample, scene: bool, boxes: bool, captions: Captions) -> Image
 def _outline(
     image: Image, shapes: list[Points], scale: float, colour: tuple[int, int, int]
 ) -> None:
-    outlines = [sixteenths(shape * scale) for shape in shapes]
+    outlines = [sixteenths(shape * scale) for shape in shapes if abs(shape).max() < FARTHEST]
     cv2.polylines(image, outlines, True, colour, 1, cv2.LINE_AA, 4)

@@ -1,7 +1,9 @@
 """The files of a foreign data set, in a folder or a zip. No name reaches anything outside it."""
 
 import os
+import posixpath
 import re
+import stat
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
@@ -9,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from synthgen.errors import SynthgenError
+from synthgen.files import require_file
 
 LARGEST_FILE = 1 << 31
 LARGEST_MEMBER = 1 << 28
@@ -16,6 +19,7 @@ MOST_MEMBERS = 2_000_000
 MOST_INFLATION = 100
 LONGEST_LINE = 1_000_000
 _SMALL_ARCHIVE = 1 << 24  # unpacked; this much is harmless however well it was packed
+_DRIVE = re.compile("[A-Za-z]:")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError)
 
 
@@ -31,7 +35,8 @@ class Source(ABC):
     def has(self, name: str) -> bool: ...
 
     @abstractmethod
-    def read(self, name: str) -> bytes: ...
+    def read(self, name: str, most: int = -1) -> bytes:
+        """The file, or only its first `most` bytes."""
 
     def where(self, name: str) -> str:
         return f"{self.path}/{name}"
@@ -39,17 +44,21 @@ class Source(ABC):
     def lines(self, name: str) -> Iterator[tuple[str, str]]:
         """Each line of a UTF-8 file that is not blank, after its place for use in messages."""
         try:
-            text = self.read(name).decode("utf-8-sig")
+            text = self.read(name).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:
             number = error.object.count(b"\n", 0, error.start) + 1
-            raise SynthgenError(f"{self.where(name)}, line {number}: not UTF-8") from None
+            raise SynthgenError(
+                f"{self.where(name)}, line {number}: not UTF-8; save it as UTF-8"
+            ) from None
+        number, at = 1, 0
         # Not splitlines(), which also breaks at characters that a label may hold.
-        for number, line in enumerate(re.split("\r\n?|\n", text), 1):
+        for match in re.finditer(".+", text):
+            number, at = number + text.count("\n", at, match.start()), match.end()
             place = f"{self.where(name)}, line {number}"
-            if len(line) > LONGEST_LINE:
+            if at - match.start() > LONGEST_LINE:
                 raise SynthgenError(f"{place}: over {LONGEST_LINE:,} characters")
-            if line.strip():
-                yield place, line
+            if match[0].strip():
+                yield place, match[0]
 
 
 class Folder(Source):
@@ -68,19 +77,27 @@ class Folder(Source):
     def has(self, name: str) -> bool:
         return os.path.isfile(self._root / name)  # noqa: PTH113 (Path's raises on long names)
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, most: int = -1) -> bytes:
         try:
-            path = Path(os.path.realpath(self._root / name))
-            if not path.is_relative_to(self._root):
-                raise SynthgenError(f"{self.where(name)}: leads outside the data set's folder")
-            if not path.is_file():
-                raise SynthgenError(f"{self.where(name)}: no such file")
-            if path.stat().st_size > LARGEST_FILE:
+            path = self._real(name)
+            status = os.stat(path)  # noqa: PTH116 (Path would double the time)
+            if not stat.S_ISREG(status.st_mode):
+                raise FileNotFoundError
+            if most < 0 and status.st_size > LARGEST_FILE:
                 raise SynthgenError(f"{self.where(name)}: over {LARGEST_FILE >> 30} GiB")
-            return path.read_bytes()
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                return file.read(most)
+        except FileNotFoundError:
+            raise SynthgenError(f"{self.where(name)}: no such file") from None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise SynthgenError(f"{self.where(name)}: {reason}") from error
+
+    def _real(self, name: str) -> str:
+        root = os.path.join(self._root, "")  # noqa: PTH118
+        if not (path := os.path.realpath(root + name)).startswith(root):
+            raise SynthgenError(f"{self.where(name)}: leads outside the data set's folder")
+        return path
 
 
 class Zip(Source):
@@ -92,9 +109,7 @@ class Zip(Source):
         members = self._zip.infolist()
         if len(members) > MOST_MEMBERS:
             raise SynthgenError(f"{path}: holds over {MOST_MEMBERS:,} files")
-        unpacked = sum(member.file_size for member in members)
-        if unpacked > max(MOST_INFLATION * path.stat().st_size, _SMALL_ARCHIVE):
-            raise SynthgenError(f"{path}: unpacks to over {MOST_INFLATION} times its size")
+        require_modest(str(path), sum(member.file_size for member in members), path.stat().st_size)
 
     def __reduce__(self) -> tuple[type["Zip"], tuple[Path]]:
         return Zip, (self.path.absolute(),)
@@ -109,7 +124,7 @@ class Zip(Source):
     def has(self, name: str) -> bool:
         return name in self._zip.NameToInfo
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, most: int = -1) -> bytes:
         if self._process != os.getpid():
             self._open()  # Forked workers would share one position in the file.
         if not self.has(name):
@@ -122,7 +137,7 @@ class Zip(Source):
             raise SynthgenError(f"{self.where(name)}: an unusual compression; unpack the zip")
         try:
             with self._zip.open(member) as file:
-                return file.read(member.file_size + 1)
+                return file.read(member.file_size + 1 if most < 0 else most)
         except _ZIP_ERRORS as error:
             raise SynthgenError(f"{self.where(name)}: cannot be unpacked ({error})") from error
 
@@ -133,10 +148,15 @@ class Zip(Source):
             raise SynthgenError(f"{self.path}: not a readable zip ({error})") from error
 
 
+def require_modest(where: str, unpacked: int, packed: int) -> None:
+    if unpacked > max(MOST_INFLATION * packed, _SMALL_ARCHIVE):
+        raise SynthgenError(f"{where}: unpacks to over {MOST_INFLATION} times its size")
+
+
 def open_source(path: Path) -> tuple[Source, list[str]]:
     """A folder or a zip with its files, or a single file's folder with that file."""
-    if not path.is_dir() and not path.is_file():
-        raise SynthgenError(f"{path}: no such file or folder")
+    if not path.is_dir():
+        require_file(path)
     if path.is_file() and path.suffix.lower() != ".zip":
         return Folder(path.parent), [path.name]
     source = Folder(path) if path.is_dir() else Zip(path)
@@ -145,10 +165,10 @@ def open_source(path: Path) -> tuple[Source, list[str]]:
 
 def inside(listing: str, name: str, place: str) -> str:
     """The source's name for a file that the file `listing` calls `name` at `place`."""
-    path = PurePosixPath(name.replace("\\", "/"))
-    if path.is_absolute() or ".." in path.parts or re.match("[A-Za-z]:", name):
+    path = name.replace("\\", "/")
+    if path.startswith("/") or ".." in path.split("/") or _DRIVE.match(path):
         raise SynthgenError(f"{place}: {name[:80]!r} should be a path inside the data set's folder")
-    return str(PurePosixPath(listing).parent / path)
+    return posixpath.normpath(posixpath.join(posixpath.dirname(listing), path))
 
 
 def _visible(name: str) -> bool:

@@ -9,17 +9,30 @@ from typing import Any, Self
 import filelock
 import lmdb
 import orjson
+from pydantic import BaseModel
 
-from synthgen.datasets.lmdb_file import DATA_FILE, OPTIONS, LmdbFile, explained
+from synthgen.datasets.lmdb_file import DATA_FILE, LmdbFile, explained, open_for_writing
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
-from synthgen.sample import Record
+from synthgen.sample import Kind, Record
 
 FORMAT = 1
 _LOCK_FILE = "synthgen.lock"
 _HEADER, _COUNT = b"synthgen", b"num-samples"
 _KEYS = (b"image-%09d", b"label-%09d", b"meta-%09d", b"mask-%09d")
 _FIRST_MAP = 1 << 24
+
+
+class _Header(BaseModel, strict=True):
+    """What readers rely on."""
+
+    kind: Kind
+    seed: int | None
+    recipe: dict[str, Any]
+    assets: dict[str, str] = {}
+    rejections: dict[str, int] = {}
+    first: int = 0
+    total: int = 0
 
 
 class Store:
@@ -33,10 +46,14 @@ class Store:
         header, count = self._file.read(_HEADER, _COUNT)
         if header is None or count is None:
             raise SynthgenError(f"{folder}: an LMDB that synthgen did not write")
-        self.header: dict[str, Any] = orjson.loads(header)
-        self._count = int(count)
-        if self.header["format"] > FORMAT:
-            raise SynthgenError(f"{folder}: written by a newer synthgen; upgrade to open it")
+        try:
+            self.header: dict[str, Any] = orjson.loads(header)
+            self._count = int(count)
+            if self.header["format"] > FORMAT:
+                raise SynthgenError(f"{folder}: written by a newer synthgen; upgrade to open it")
+            _Header.model_validate(self.header)
+        except (ValueError, KeyError, TypeError) as error:
+            raise SynthgenError(f"{folder}: its header is damaged") from error
 
     def __len__(self) -> int:
         return self._count
@@ -56,7 +73,7 @@ class StoreWriter:
         """Waits up to `patience` seconds for another writer to end."""
         self._folder, self.count = folder, 0
         self._lock = filelock.FileLock(folder / _LOCK_FILE, timeout=patience)
-        self._was_there = folder.exists()
+        self._new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
         self._file: LmdbFile | None = None
 
     def __enter__(self) -> Self:
@@ -71,17 +88,18 @@ class StoreWriter:
     def __exit__(self, *_: object) -> None:
         self._file = None
         self._lock.release()
-        if not self._was_there and not (self._folder / DATA_FILE).exists():
+        if self._new_folders and not (self._folder / DATA_FILE).exists():
             with suppress(OSError):
                 (self._folder / _LOCK_FILE).unlink(missing_ok=True)
-                self._folder.rmdir()
+                for folder in self._new_folders:
+                    folder.rmdir()
 
     def create(self, header: dict[str, Any]) -> None:
         """Starts an empty data set, in one step, in place of any that was there."""
         with (
             explained(self._folder),
             replacing(self._folder / DATA_FILE) as scratch,
-            lmdb.open(str(scratch), map_size=_FIRST_MAP, **OPTIONS) as env,
+            open_for_writing(scratch, _FIRST_MAP) as env,
             env.begin(write=True) as txn,
         ):
             txn.put(_HEADER, orjson.dumps({"format": FORMAT, **header}))
@@ -117,11 +135,26 @@ class StoreWriter:
 
 def existing(folder: Path) -> Store | None:
     """The data set in `folder`, or None if there is nothing there. Anything else is refused."""
-    if folder.is_file():
-        raise SynthgenError(f"{folder}: a file, where a folder is needed")
+    require_folder(folder)
     if (folder / DATA_FILE).exists():
         return Store(folder)
+    require_outside(folder)
     names = os.listdir(folder) if folder.exists() else []  # noqa: PTH208
     if any(name != _LOCK_FILE and not name.startswith(".") for name in names):
         raise SynthgenError(f"{folder}: holds other files; choose a new or empty folder")
     return None
+
+
+def require_folder(path: Path) -> None:
+    """Or nothing, where one can be made."""
+    if os.path.lexists(path) and not path.is_dir():
+        raise SynthgenError(f"{path}: a file, where a folder is needed")
+
+
+def require_outside(folder: Path, source: Path | None = None) -> None:
+    """Other trainers cannot read an LMDB folder that has a subfolder."""
+    for parent in Path(os.path.realpath(folder)).parents:
+        if (parent / DATA_FILE).exists() or (source and parent == source.resolve()):
+            raise SynthgenError(
+                f"{folder}: lies inside the data set {parent}; choose another folder"
+            )

@@ -8,9 +8,9 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from synthgen.datasets.extras import formats_extra
 from synthgen.datasets.writing import new_folder
 from synthgen.errors import SynthgenError
+from synthgen.extras import needing
 from synthgen.geometry import Mask
 from synthgen.progress import progress
 from synthgen.surfaces.analysis import SurfaceClass
@@ -30,7 +30,7 @@ def unpack_synthtext_backgrounds(h5: Path, folder: Path) -> Unpacked:
     unpacked = Unpacked(*(folder / name for name in Unpacked._fields))
     if all(path.is_dir() for path in unpacked):
         return unpacked
-    with formats_extra(h5.name):
+    with needing("formats", h5.name):
         import h5py  # type: ignore[import-untyped]
 
     def member(parent: Any, name: str) -> Any:

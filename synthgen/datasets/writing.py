@@ -1,5 +1,6 @@
 """Makes new data sets, whole or not at all."""
 
+import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
@@ -8,8 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from synthgen.datasets.lmdb_file import DATA_FILE
-from synthgen.datasets.store import StoreWriter
+from synthgen.datasets.store import StoreWriter, require_folder, require_outside
 from synthgen.errors import SynthgenError
 from synthgen.sample import Kind, Record, Sample
 
@@ -19,11 +19,9 @@ _BATCH_RECORDS, _BATCH_BYTES = 4000, 1 << 24
 @contextmanager
 def new_folder(out: Path, source: Path | None = None) -> Iterator[Path]:
     """A hidden scratch folder, whose contents become those of `out` if all goes well."""
-    target = out.resolve()
     _require_empty(out)
-    for parent in target.parents:
-        if (parent / DATA_FILE).exists() or (source and parent == source.resolve()):
-            raise SynthgenError(f"{out}: lies inside the data set {parent}; choose another folder")
+    require_outside(out, source)
+    target = Path(os.path.realpath(out))
     # On the same disk as `out`, even if that is a mount point.
     home = next(folder for folder in (target, *target.parents) if folder.exists())
     scratch = home / f".synthgen-partial-{uuid.uuid4().hex[:12]}"
@@ -76,7 +74,6 @@ def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
 
 
 def _require_empty(out: Path, but: str = "") -> None:
-    if out.exists() and not out.is_dir():
-        raise SynthgenError(f"{out}: a file, where a folder is needed")
+    require_folder(out)
     if name := next((child.name for child in out.glob("*") if child.name != but), None):
         raise SynthgenError(f"{out}: already holds {name}; choose a new or empty folder")

@@ -22,7 +22,7 @@ from tools.data.simple_dataset import SimpleDataSet
 
 import synthgen
 from synthgen.datasets.exporting import export
-from synthgen.datasets.formats.output import outline
+from synthgen.datasets.quads import outline
 from synthgen.datasets.relabel import visual_order
 from tests.labelled import awkward_crops, awkward_scenes, stored
 

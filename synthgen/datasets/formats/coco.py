@@ -9,9 +9,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from synthgen.datasets.formats.output import Item, Output, json_members, outline
-from synthgen.geometry import bounds
-from synthgen.sample import Word
+from synthgen.datasets.formats.boxes import WordBox, extent, flat
+from synthgen.datasets.formats.output import Item, Output, json_members
 
 _OPENING = b'{"info":{},"licenses":[],"categories":[{"id":1,"name":"text"}],"images":[\n'
 
@@ -23,8 +22,8 @@ def write(items: Iterable[Item], out: Output) -> None:
             json_members(file, _OPENING, b"],") as add_image,
             json_members(later, b'"annotations":[\n', b"]}\n") as add_word,
         ):
-            for item in items:
-                sample, path = out.boxed(item), out.save_image(item)
+            for item, sample in out.boxed(items):
+                path = out.save_image(item)
                 size = {"width": sample.width, "height": sample.height}
                 add_image({"id": item.number, "file_name": path, **size})
                 for word in sample.words:
@@ -33,17 +32,17 @@ def write(items: Iterable[Item], out: Output) -> None:
         shutil.copyfileobj(later, file)
 
 
-def _annotation(word: Word, out: Output) -> dict[str, Any]:
-    polygon = outline(word)
-    left, top, right, bottom = bounds(polygon)
-    area = cv2.contourArea(polygon.astype(np.float32))
+def _annotation(word: WordBox, out: Output) -> dict[str, Any]:
+    polygon = word.outline
+    left, top, right, bottom = extent(polygon)
+    area = cv2.contourArea(np.array(polygon, np.float32))
     if not area or min(right - left, bottom - top) < 1:
         out.notes["boxes are under a pixel across, and MMOCR drops them"] += 1
     return {
         "category_id": 1,
         "bbox": (left, top, round(right - left, 3), round(bottom - top, 3)),
         "area": round(area, 2),
-        "segmentation": [polygon.ravel().tolist()],
+        "segmentation": [flat(polygon)],
         "iscrowd": int(word.ignore),
         "text": word.text,
     }

@@ -1,17 +1,19 @@
 """ICDAR 2013 and 2015: a text file of boxes for each image."""
 
+import math
 import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from synthgen.datasets.formats.boxes import WordBox, extent, flat, upright
 from synthgen.datasets.formats.output import Item, Output
 from synthgen.datasets.listed import IGNORED, Entry, foreign_word, scene_entry
 from synthgen.datasets.quads import clockwise
 from synthgen.datasets.sources import Source, open_source
 from synthgen.errors import SynthgenError
-from synthgen.geometry import bounds, corners
+from synthgen.geometry import corners
 from synthgen.photos import SUFFIXES
 from synthgen.sample import Word
 
@@ -23,9 +25,9 @@ _UPRIGHT = re.compile(r"[,\s]++".join([_NUMBER] * 4) + r'(?:[,\s]++(".*"|[^,\s]*
 
 def write(items: Iterable[Item], out: Output) -> None:
     """In the 2015 layout."""
-    for item in items:
-        words = out.boxed(item).words
-        if any(re.search("[\r\n]", word.text) for word in words):
+    for item, scene in out.boxed(items):
+        words = scene.words
+        if any("\n" in word.text or "\r" in word.text for word in words):
             out.left_out["a word has a line break"] += 1
             continue
         lines = "".join(f"{_corners(word, out)},{_text(word, out)}\n" for word in words)
@@ -33,16 +35,16 @@ def write(items: Iterable[Item], out: Output) -> None:
         out.save("", f"gt_img_{item.number}.txt", lines.encode())
 
 
-def _corners(word: Word, out: Output) -> str:
-    quad = clockwise(out.quad(word).round())
+def _corners(word: WordBox, out: Output) -> str:
+    quad = clockwise([(round(x), round(y)) for x, y in out.quad(word)])
     if quad is None:
         out.notes["boxes that are flat or crossed in whole pixels became upright ones"] += 1
-        left, top, right, bottom = np.floor(bounds(word.quad))
-        quad = corners((left, top, right + 1, bottom + 1))
-    return ",".join(map(str, quad.astype(int).ravel().tolist()))
+        left, top, right, bottom = map(math.floor, extent(word.quad))
+        quad = upright(left, top, right + 1, bottom + 1)
+    return ",".join(map(str, flat(quad)))
 
 
-def _text(word: Word, out: Output) -> str:
+def _text(word: WordBox, out: Output) -> str:
     if word.ignore:
         return IGNORED
     if word.text in (IGNORED, "*"):

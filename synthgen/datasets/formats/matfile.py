@@ -2,27 +2,31 @@
 
 import shutil
 import struct
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import IO
 
-from synthgen.geometry import Points
+from synthgen.datasets.formats.boxes import Quad
 
 HEADER = b"MATLAB 5.0 MAT-file, written by synthgen".ljust(116) + bytes(8) + b"\x00\x01IM"
 LARGEST_VARIABLE = (1 << 31) - 1024
-_INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _UTF8 = 1, 5, 6, 9, 14, 16
+_INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _COMPRESSED, _UTF8 = 1, 5, 6, 9, 14, 15, 16
 _CELL_CLASS, _CHAR_CLASS, _DOUBLE_CLASS = 1, 4, 6
 
 
-def numbers(array: Points) -> bytes:
-    values = _element(_DOUBLE, array.astype("<f8").tobytes("F"))
-    return _element(_MATRIX, _heading(_DOUBLE_CLASS, array.shape) + values)
+def quads(boxes: Sequence[Quad]) -> bytes:
+    """A 2 x 4 x N matrix."""
+    numbers = [number for quad in boxes for point in quad for number in point]
+    values = _element(_DOUBLE, struct.pack(f"<{len(numbers)}d", *numbers))
+    return _element(_MATRIX, _heading(_DOUBLE_CLASS, (2, 4, len(boxes))) + values)
 
 
 def strings(rows: Sequence[str]) -> bytes:
     """A matrix of characters: padded with spaces, and stored by column."""
     width = max(map(len, rows))
     columns = zip(*(row.ljust(width) for row in rows), strict=True)
-    text = _element(_UTF8, "".join(map("".join, columns)).encode())
+    text = _element(_UTF8, (rows[0] if len(rows) == 1 else "".join(map("".join, columns))).encode())
     return _element(_MATRIX, _heading(_CHAR_CLASS, (len(rows), width)) + text)
 
 
@@ -34,7 +38,21 @@ def write_cells(file: IO[bytes], name: str, count: int, cells: IO[bytes]) -> Non
     shutil.copyfileobj(cells, file)
 
 
-def _heading(matrix_class: int, shape: Sequence[int], name: str = "") -> bytes:
+def inflation(file: bytes) -> Iterator[int]:
+    """How many bytes its compressed variables have unpacked to, as they are gone through."""
+    order, at, total = "<" if file[126:128] == b"IM" else ">", len(HEADER), 0
+    while at + 8 <= len(file):
+        kind, size = struct.unpack_from(f"{order}II", file, at)
+        content, at = memoryview(file)[at + 8 : at + 8 + size], at + 8 + size
+        if kind == _COMPRESSED:
+            unpacker = zlib.decompressobj()
+            for start in range(0, len(content), 1 << 14):
+                total += len(unpacker.decompress(content[start : start + (1 << 14)]))
+                yield total
+
+
+@lru_cache(maxsize=256)
+def _heading(matrix_class: int, shape: tuple[int, ...], name: str = "") -> bytes:
     return (
         _element(_UINT32, struct.pack("<II", matrix_class, 0))
         + _element(_INT32, struct.pack(f"<{len(shape)}i", *shape))

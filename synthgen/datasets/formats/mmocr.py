@@ -5,9 +5,8 @@ from typing import Any
 
 import orjson
 
-from synthgen.datasets.formats.output import Item, Output, json_members, outline
-from synthgen.geometry import bounds
-from synthgen.sample import Word
+from synthgen.datasets.formats.boxes import WordBox, extent, flat
+from synthgen.datasets.formats.output import Item, Output, json_members
 
 _METAINFO = {
     "words": {"dataset_type": "TextRecogDataset", "task_name": "textrecog"},
@@ -22,21 +21,20 @@ _METAINFO = {
 def write(items: Iterable[Item], out: Output) -> None:
     opening = b'{"metainfo":%s,"data_list":[\n' % orjson.dumps(_METAINFO[out.kind])
     with out.open("labels.json") as file, json_members(file, opening, b"]}\n") as add:
-        for item in items:
-            entry: dict[str, Any] = {"img_path": out.save_image(item)}
-            if out.kind == "words":
-                entry["instances"] = [{"text": item.label}]
-            else:
-                scene = out.boxed(item)
-                entry |= {"height": scene.height, "width": scene.width}
-                entry["instances"] = list(map(_instance, scene.words))
-            add(entry)
+        if out.kind == "words":
+            for item in items:
+                add({"img_path": out.save_image(item), "instances": [{"text": item.label}]})
+        else:
+            for item, scene in out.boxed(items):
+                size = {"height": scene.height, "width": scene.width}
+                instances = list(map(_instance, scene.words))
+                add({"img_path": out.save_image(item), **size, "instances": instances})
 
 
-def _instance(word: Word) -> dict[str, Any]:
+def _instance(word: WordBox) -> dict[str, Any]:
     return {
-        "polygon": outline(word).ravel().tolist(),
-        "bbox": bounds(outline(word)),
+        "polygon": flat(word.outline),
+        "bbox": extent(word.outline),
         "bbox_label": 0,
         "ignore": word.ignore,
         "text": word.text,

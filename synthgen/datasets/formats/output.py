@@ -1,7 +1,7 @@
 """What a format's `write` is given: the samples, and the folder that it fills."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +9,11 @@ from typing import Any, BinaryIO
 
 import orjson
 
-from synthgen.datasets.databases import parsed
+from synthgen.datasets.formats.boxes import Boxes, Quad, SpeltWord, W, WordBox, read_words, upright
 from synthgen.datasets.pictures import suffix_of
-from synthgen.geometry import Points, corners
-from synthgen.sample import Kind, Record, Sample, Word
+from synthgen.sample import Kind, Record
+
+_BUFFER = 8192  # Given a size, open() makes no system call to choose one.
 
 
 @dataclass(slots=True)
@@ -42,6 +43,7 @@ class Output:
     part: str
     """In a split "train" or "val", and otherwise empty."""
     visual_order: bool
+    turn_tall: bool
     left_out: Counter[str]
     """Samples that the format cannot hold, by reason."""
     notes: Counter[str]
@@ -57,19 +59,26 @@ class Output:
             (self.folder / subfolder).mkdir(exist_ok=True)
             self._made.add(subfolder)
         # Not Path, which would be slow and would keep each name in the table of interned strings.
-        with open(f"{self.folder}/{subfolder}{name}", "xb") as file:  # noqa: PTH123
+        with open(f"{self.folder}/{subfolder}{name}", "xb", _BUFFER) as file:  # noqa: PTH123
             file.write(content)
         return subfolder + name
 
     def open(self, name: str) -> BinaryIO:
         return (self.folder / name).open("xb")
 
-    def boxed(self, item: Item) -> Sample:
-        """The sample for a detector. A crop that has no boxes is one word."""
-        sample = parsed(item.record._replace(mask=None), f"sample {item.number}")
-        if self.kind == "words" and not sample.words:
-            sample.words = [Word(sample.label, corners((0, 0, sample.width, sample.height)))]
-        return sample
+    def boxed(
+        self, items: Iterable[Item], read: Callable[[bytes], Boxes[Any]] = read_words
+    ) -> Iterator[tuple[Item, Boxes[Any]]]:
+        """The samples for a detector. A crop that has no boxes is one word."""
+        for item in items:
+            try:
+                boxes = read(item.record.meta)
+            except ValueError:
+                self.left_out["its boxes are damaged; `synthgen check` names it"] += 1
+                continue
+            if self.kind == "words" and not boxes.words:
+                boxes.words = [SpeltWord(item.label, upright(0, 0, boxes.width, boxes.height))]
+            yield item, boxes
 
     def fits_a_line(self, item: Item) -> bool:
         """Whether a file with no escapes can hold the label. If not, the sample is counted."""
@@ -78,13 +87,13 @@ class Output:
             self.left_out["the label has a tab or a line break"] += 1
         return fits
 
-    def quad(self, word: Word) -> Points:
+    def quad(self, word: WordBox) -> Quad:
         """For a format that has no polygons."""
         if word.polygon is not None:
             self.notes["curved words have a four-cornered box in place of their outline"] += 1
         return word.quad
 
-    def readable(self, sample: Sample) -> list[Word]:
+    def readable(self, sample: Boxes[W]) -> list[W]:
         """For a format that cannot ignore a word or hold an image with none, which is counted."""
         words = [word for word in sample.words if not word.ignore]
         if not words:
@@ -92,10 +101,6 @@ class Output:
         elif ignored := len(sample.words) - len(words):
             self.notes["ignored words have no box, and so count as background"] += ignored
         return words
-
-
-def outline(word: Word) -> Points:
-    return word.quad if word.polygon is None else word.polygon
 
 
 @contextmanager

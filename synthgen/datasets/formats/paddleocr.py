@@ -1,15 +1,16 @@
 """PaddleOCR's and OpenOCR's label files, with the dictionary for recognition."""
 
+import posixpath
 import re
 from collections.abc import Iterable
-from pathlib import PurePosixPath
 from typing import Any
 
 import orjson
 import regex
 
+from synthgen.datasets.formats.boxes import Boxes, WordBox
 from synthgen.datasets.formats.folder import read_rows
-from synthgen.datasets.formats.output import Item, Output, outline
+from synthgen.datasets.formats.output import Item, Output
 from synthgen.datasets.listed import IGNORED, Entry, coordinates, foreign_word, scene_entry
 from synthgen.datasets.quads import quad_round
 from synthgen.datasets.sources import Source, inside
@@ -18,6 +19,7 @@ from synthgen.sample import Kind, Word
 
 _IGNORED = (IGNORED, "*")
 _FIRST_ROW = re.compile(rb"(?:\xef\xbb\xbf)?\s*+[^\t\n]{1,999}\.[A-Za-z]{3,4} *\t")
+_OPENING = 1 << 16  # bytes
 _BOXES = re.compile(r'\[\s*\{\s*"')
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 
@@ -25,8 +27,11 @@ _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 def write(items: Iterable[Item], out: Output) -> None:
     characters: set[str] = set()
     with out.open(f"{out.part or 'labels'}.txt") as listing:
-        for item in items:
-            label = _text(item, out) if out.kind == "words" else _boxes(item, out)
+        if out.kind == "words":
+            labels = ((item, _text(item, out)) for item in items)
+        else:
+            labels = ((item, _boxes(scene, out)) for item, scene in out.boxed(items))
+        for item, label in labels:
             if label:
                 listing.write(f"{out.save_image(item)}\t{label}\n".encode())
                 characters.update(label)
@@ -42,16 +47,18 @@ def _text(item: Item, out: Output) -> str | None:
         out.left_out["the label is empty"] += 1
     elif not out.visual_order and _RIGHT_TO_LEFT.search(item.label):
         out.notes["labels run right to left, which PaddleOCR learns only with --visual-order"] += 1
+    if not out.turn_tall and b'"direction":"ttb"' in item.record.meta:
+        out.notes["crops are vertical, which PaddleOCR learns only with --turn-tall"] += 1
     return item.label if out.fits_a_line(item) else None
 
 
-def _boxes(item: Item, out: Output) -> str | None:
+def _boxes(scene: Boxes[WordBox], out: Output) -> str | None:
     boxes = []
-    for word in out.boxed(item).words:
+    for word in scene.words:
         if not word.ignore and word.text in _IGNORED:
             out.notes[f'words are "{word.text}", which PaddleOCR reads as "ignore"'] += 1
         text = IGNORED if word.ignore else word.text
-        boxes.append({"transcription": text, "points": outline(word).tolist()})
+        boxes.append({"transcription": text, "points": word.outline})
     if not boxes:
         out.left_out["the image has no words"] += 1
     return orjson.dumps(boxes).decode() if boxes else None
@@ -59,7 +66,7 @@ def _boxes(item: Item, out: Output) -> str | None:
 
 def is_listing(source: Source, name: str) -> bool:
     """Whether a text file starts with an image's name and a tab. It may have any name."""
-    return bool(_FIRST_ROW.match(source.read(name)))
+    return source.has(name) and bool(_FIRST_ROW.match(source.read(name, _OPENING)))
 
 
 def read(source: Source, listing: str) -> tuple[Kind, list[Entry]]:
@@ -85,7 +92,7 @@ def _image(source: Source, listing: str, path: str, place: str) -> str:
     # PPOCRLabel starts each path with the name of the folder that the label file is in.
     first, _, rest = path.partition("/")
     image = inside(listing, path, place)
-    folder = PurePosixPath(listing).parent.name or source.name
+    folder = posixpath.basename(posixpath.dirname(listing)) or source.name
     return inside(listing, rest, place) if first == folder and not source.has(image) else image
 
 

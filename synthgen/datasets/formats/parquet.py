@@ -5,9 +5,9 @@ from itertools import chain, islice
 
 import orjson
 
-from synthgen.datasets.extras import formats_extra
 from synthgen.datasets.formats.output import Item, Output
 from synthgen.datasets.writing import batches
+from synthgen.extras import needing
 from synthgen.sample import Record
 
 _GROUPS_PER_FILE = 30  # of up to 16 MiB each
@@ -16,7 +16,7 @@ _FEATURES = {"image": _IMAGE, "label": _TEXT, "meta": _TEXT, "mask": _IMAGE}
 
 
 def write(items: Iterable[Item], out: Output) -> None:
-    with formats_extra("parquet"):
+    with needing("formats", "parquet"):
         import pyarrow as pa
         import pyarrow.parquet as pq
 

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from synthgen.datasets.extras import formats_extra
 from synthgen.datasets.formats import matfile
+from synthgen.datasets.formats.boxes import Boxes, Quad, SpeltWord, read_spelt_words
 from synthgen.datasets.formats.output import Item, Output
 from synthgen.datasets.listed import Entry, coordinates, scene_entry
-from synthgen.datasets.sources import Source, inside
+from synthgen.datasets.sources import Source, inside, require_modest
 from synthgen.errors import SynthgenError
+from synthgen.extras import needing
 from synthgen.geometry import Points
 from synthgen.sample import Char, Word
 from synthgen.typeset.clusters import split_clusters
@@ -26,13 +27,13 @@ def write(items: Iterable[Item], out: Output) -> None:
     with ExitStack() as stack, out.open("gt.mat") as file:
         spools = [stack.enter_context(tempfile.TemporaryFile(dir=out.folder)) for _ in _VARIABLES]
         count = 0
-        for item in items:
-            if words := _words_to_write(item, out):
+        for item, sample in out.boxed(items, read_spelt_words):
+            if words := _words_to_write(sample, out):
                 cells = (
                     matfile.strings([out.save_image(item)]),
                     matfile.strings([word.text for word in words]),
-                    matfile.numbers(np.array([out.quad(word) for word in words]).T),
-                    matfile.numbers(np.array([q for w in words for q in _char_quads(w, out)]).T),
+                    matfile.quads([out.quad(word) for word in words]),
+                    matfile.quads([quad for word in words for quad in _char_quads(word, out)]),
                 )
                 for spool, cell in zip(spools, cells, strict=True):
                     spool.write(cell)
@@ -44,19 +45,18 @@ def write(items: Iterable[Item], out: Output) -> None:
             matfile.write_cells(file, name, count, spool)
 
 
-def _words_to_write(item: Item, out: Output) -> list[Word]:
-    sample = out.boxed(item)
+def _words_to_write(sample: Boxes[SpeltWord], out: Output) -> list[SpeltWord]:
     if any(word.text.split() != [word.text] for word in sample.words if not word.ignore):
         out.left_out["a word is empty or has a space in it"] += 1
         return []
     return out.readable(sample)
 
 
-def _char_quads(word: Word, out: Output) -> list[Points]:
+def _char_quads(word: SpeltWord, out: Output) -> list[Quad]:
     """One for each code point: a mark has its letter's, and an unseen one its neighbour's."""
     if len(word.chars) == len(word.text):
         return [char.quad for char in word.chars]
-    quads: list[Points] = []
+    quads: list[Quad] = []
     for char in word.chars:
         quads += [char.quad] * (word.text.find(char.text, len(quads)) + len(char.text) - len(quads))
     if not quads:
@@ -69,15 +69,20 @@ class Entries(Sequence[Entry]):
     """The scenes of a gt.mat. Each is taken apart when asked for, as there may be a million."""
 
     def __init__(self, source: Source, name: str) -> None:
-        with formats_extra("gt.mat"):
+        with needing("formats", "gt.mat"):
             from scipy.io import loadmat
 
         self._name, self._where = name, source.where(name)
-        file = io.BytesIO(source.read(name))
+        content = source.read(name)
+        file = io.BytesIO(content)
         try:
+            for unpacked in matfile.inflation(content):
+                require_modest(self._where, unpacked, len(content))
             with warnings.catch_warnings(action="error"):
                 variables = loadmat(file, variable_names=_VARIABLES)  # type: ignore[arg-type]
             self._cells = [variables[key].ravel() for key in _VARIABLES if key in variables]
+        except SynthgenError:
+            raise
         except Exception as error:  # SciPy raises all kinds for a damaged file.
             raise SynthgenError(f"{self._where}: not a MATLAB 5 file ({error})") from error
         if not set(_VARIABLES[:3]) <= set(variables) or len(set(map(len, self._cells))) > 1:

@@ -7,10 +7,9 @@ from html import escape
 import cv2
 import numpy as np
 
-from synthgen.datasets.dataset import Dataset
-from synthgen.datasets.formats.output import outline
-from synthgen.datasets.pictures import plain_picture, suffix_of
-from synthgen.datasets.sheet import spread
+from synthgen.datasets.dataset import Dataset, spread
+from synthgen.datasets.pictures import suffix_of
+from synthgen.datasets.quads import outline
 from synthgen.errors import SynthgenError
 from synthgen.geometry import Image, Points
 from synthgen.photos import fitted
@@ -25,16 +24,14 @@ def gallery(data: Dataset, count: int) -> str:
     figures = []
     for index in spread(len(data), count):
         try:
-            sample, name = data[index], data.name(index)
-            plain_picture(sample.encoded, f"{data.path}: sample {name}")
-            figures.append(_figure(sample, name, data.kind == "words"))
+            figures.append(_figure(data.decodable(index), data.name(index), data.kind == "words"))
         except SynthgenError as error:
             figures.append(f'<figure class="broken">{escape(str(error))}</figure>')
     return f'<div class="gallery {data.kind}">{"".join(figures)}</div>'
 
 
 def _figure(sample: Sample, name: str, crop: bool) -> str:
-    width, height = int(sample.width), int(sample.height)
+    width, height = sample.width, sample.height
     encoded = sample.encoded
     if max(width, height) > _LONGEST_SIDE:
         encoded = _encode(".jpg", cv2.cvtColor(sample.image, cv2.COLOR_RGB2BGR))

@@ -66,6 +66,10 @@ def _recipe(data: Dataset) -> str:
     if not (recipe := data.header.get("recipe")):
         return "None: this set did not come straight from a synthgen run."
     made = f"# synthgen {data.header.get('version')}, seed {data.header.get('seed')}"
+    try:
+        printed = tomli_w.dumps(recipe)
+    except TypeError:
+        raise SynthgenError(f"{data.path}: its header is damaged") from None
     # tomli_w gives each item of a list its own line.
-    settings = re.sub(r"\n +|,\n *(?=])", "", tomli_w.dumps(recipe).replace(",\n    ", ", "))
+    settings = re.sub(r"\n +|,\n *(?=])", "", printed.replace(",\n    ", ", "))
     return f"{made}\n\n{settings}"

@@ -4,8 +4,7 @@ import bisect
 import math
 from collections import Counter
 
-from synthgen.datasets.dataset import Dataset
-from synthgen.datasets.sheet import spread
+from synthgen.datasets.dataset import Dataset, spread
 from synthgen.errors import SynthgenError
 
 MOST_SURVEYED = {"words": 20_000, "scenes": 1_000}
