@@ -9,15 +9,18 @@ from collections import Counter
 from dataclasses import replace
 
 import cv2
+import numpy as np
 import onnxruntime
 import pytest
 import torch
-from synthgen.trainers.crnn.config import to_logical, to_visual
 from synthgen.trainers.crnn.model import Crnn
 from synthgen.trainers.evaluation import evaluate
 from synthgen.trainers.feed import Feed
-from synthgen.trainers.model import read_tensors
+from synthgen.trainers.model import read_tensors, write_tensors
+from synthgen.trainers.reader import Reader
+from synthgen.trainers.reading_order import places, to_logical, to_visual
 from synthgen.trainers.registry import load_model
+from synthgen.trainers.run_folder import RunFolder
 from synthgen.trainers.stream import SampleStream
 from synthgen.trainers.to_onnx import export_onnx
 from synthgen.trainers.train import train
@@ -117,6 +120,86 @@ def test_another_command_does_not_touch_a_run(digits):
     with pytest.raises(SynthgenError, match="holds other files"):
         train("crnn", [folder / "train"], folder / "val", steps=9)
     assert train("crnn", [folder / "train"], folder / "run", steps=200, settings=TINY) == tally
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"minutes": float("inf")}, "--minutes inf"),
+        ({"steps": 0}, "--steps 0"),
+        ({"seed": 10**30}, "--seed"),
+        ({"weights": [float("nan")]}, "--weight"),
+        ({"devices": 10**6}, "--devices"),
+        ({"workers": -1}, "--workers -1"),
+        ({"nodes": 2}, "torchrun or Slurm"),
+        ({"val": "val"}, "should be lists"),
+        ({"settings": {"model.batch_size": 0}}, "model.batch_size"),
+        ({"settings": {"model.hidden": 10**9}}, "model.hidden"),
+        ({"settings": {"model.learning_rate": -1}}, "model.learning_rate"),
+    ],
+)
+def test_a_wrong_option_is_named_and_leaves_no_folder(options, message, digits, tmp_path):
+    with pytest.raises(SynthgenError, match=message):
+        train("crnn", [digits[0] / "val"], tmp_path / "run", **{"steps": 2} | options)
+    assert not (tmp_path / "run").exists()
+
+
+def test_data_that_is_no_use_is_refused(digits, tmp_path):
+    (sample,) = draw(1)
+    write_lmdb([replace(sample, label="")], tmp_path / "blank", "words")
+    write_lmdb([replace(sample, encoded=b"broken")], tmp_path / "broken", "words")
+    with pytest.raises(SynthgenError, match="the label is empty"):
+        train("crnn", [tmp_path / "blank"], tmp_path / "run", steps=2)
+    with pytest.raises(SynthgenError, match="broken: holds no sample"):
+        train("crnn", [digits[0] / "val"], tmp_path / "run", val=[tmp_path / "broken"], steps=2)
+    assert not (tmp_path / "run").exists()
+    with pytest.raises(SynthgenError, match="broken: holds no sample"):
+        evaluate("crnn", tmp_path / "broken")
+
+
+def test_options_that_would_do_nothing_are_refused(digits, tmp_path):
+    run, val = digits[0] / "run", digits[0] / "val"
+    (tmp_path / "words.txt").write_text("letters")
+    for model, options, message in (
+        (run, {"lexicon": tmp_path / "words.txt"}, "spell none of its words"),
+        (run, {"lexicon": tmp_path / "missing"}, "missing: No such file"),
+        (run, {"protocol": "msra"}, "is for detectors"),
+        ("east", {"lexicon": tmp_path / "words.txt"}, "add --reader"),
+        ("east", {"reader": "crnn"}, "--reader scores scenes"),
+    ):
+        with pytest.raises(SynthgenError, match=message):
+            evaluate(model, val, **options)
+    with pytest.raises(SynthgenError, match="height x width x RGB"):
+        Reader().read(np.zeros((40, 40), np.uint8))
+
+
+def test_a_diverged_run_stops_before_it_saves(digits, tmp_path):
+    settings = TINY | {"model.learning_rate": 1e30}
+    with pytest.raises(SynthgenError, match="diverged"):
+        train("crnn", [digits[0] / "val"], tmp_path, steps=50, settings=settings)
+    assert all(weights.isfinite().all() for weights in load_model(tmp_path).parameters())
+
+
+def test_a_second_run_in_one_folder_is_refused(digits, tmp_path):
+    first = RunFolder(tmp_path, {})
+    first.claim()
+    with pytest.raises(SynthgenError, match="another run is writing"):
+        train("crnn", [digits[0] / "val"], tmp_path, steps=2, settings=TINY)
+
+
+def test_slurm_loads_no_pickle_and_a_stop_is_no_success(digits, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SLURM_NTASKS", "1")
+    (tmp_path / "hpc_ckpt_1.ckpt").write_text("another program's")
+    loss = Crnn.loss
+
+    def stopping(*arguments):
+        signal.raise_signal(signal.SIGTERM)
+        return loss(*arguments)
+
+    monkeypatch.setattr(Crnn, "loss", stopping)
+    with pytest.raises(SynthgenError, match="stopped; the same command resumes"):
+        train("crnn", [digits[0] / "val"], "run", steps=50, settings=TINY)
 
 
 def test_two_processes_train_and_resume_after_a_kill(digits, tmp_path):
@@ -238,3 +321,16 @@ def test_a_pickle_is_never_opened(tmp_path):
     torch.save({"weights": torch.zeros(1)}, tmp_path / "model.safetensors")
     with pytest.raises(SynthgenError, match="not a model that synthgen saved"):
         load_model(tmp_path / "model.safetensors")
+
+
+@pytest.mark.parametrize("about", [{}, {"format": 1}, {"format": 1, "method": "crnn", "config": 3}])
+def test_a_damaged_model_is_named(about, tmp_path):
+    write_tensors(tmp_path / "model.safetensors", {}, about)
+    with pytest.raises(SynthgenError, match=r"model\.safetensors: "):
+        load_model(tmp_path / "model.safetensors")
+
+
+def test_characters_get_the_places_at_which_ctc_reads_them():
+    for text in ("Exit 25", "שלום 25 Tel", "سعر 25 جديد"):
+        shown = sorted(places(text), key=lambda pair: pair[1])
+        assert "".join(cluster.text for cluster, _ in shown) == to_visual(text).replace(" ", "")

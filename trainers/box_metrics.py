@@ -35,7 +35,7 @@ def score_boxes(
     if protocol not in PROTOCOLS:
         raise SynthgenError(f"--protocol {protocol}: should be one of {', '.join(PROTOCOLS)}")
     if text and protocol != "iou":
-        raise SynthgenError("--end-to-end goes with --protocol iou")
+        raise SynthgenError(f"--protocol {protocol}: end-to-end scores go with iou")
     count = _end_to_end if text else PROTOCOLS[protocol]
     totals = sum((np.array(count(*image)) for image in images), np.zeros(4))
     recalled, truths, correct, detections = totals.tolist()

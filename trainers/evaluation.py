@@ -5,15 +5,15 @@ from pathlib import Path
 
 from synthgen.datasets.reading import Dataset, open_data
 from synthgen.datasets.sheet import readable_samples
+from synthgen.errors import SynthgenError
 from synthgen.progress import progress
 from synthgen.sample import Sample
-from synthgen.surfaces.hub import choose_device
 
 from .box_metrics import score_boxes
+from .crnn.decoding import read_lexicon
 from .crnn.model import Crnn
-from .east.model import East
-from .model import Scores
-from .reader import Reader, read_lexicon
+from .model import Detector, Scores
+from .reader import Reader
 from .registry import load_model
 
 
@@ -27,20 +27,30 @@ def evaluate(
     device: str = "auto",
 ) -> Scores:
     """Scores a model on any data set. With a CRNN as `reader`, a detector is scored end to end."""
-    dataset, network = open_data(Path(data)), load_model(model).to(choose_device(device))
+    dataset = open_data(Path(data))
     samples = with_progress(dataset)
-    if isinstance(network, Crnn):
-        return network.evaluate(samples, dataset.kind, read_lexicon(lexicon))
     if reader:
+        if dataset.kind != "scenes":
+            raise SynthgenError(f"{data}: holds crops, and --reader scores scenes")
         both = Reader(model, reader, lexicon=lexicon, device=device)
         return score_boxes(((s.words, both.read(s.image)) for s in samples), protocol, text=True)
-    assert isinstance(network, East)
-    return network.evaluate(samples, dataset.kind, protocol)
+    network = load_model(model, device)
+    if isinstance(network, Detector):
+        if lexicon:
+            raise SynthgenError(f"--lexicon: {model} is a detector, so add --reader crnn")
+        return network.evaluate(samples, dataset.kind, protocol)
+    if protocol != "iou":
+        raise SynthgenError(f"--protocol {protocol}: is for detectors, and {model} is not one")
+    assert isinstance(network, Crnn)
+    return network.evaluate(samples, dataset.kind, read_lexicon(lexicon))
 
 
 def with_progress(data: Dataset) -> Iterator[Sample]:
+    number, step = 0, 1 if data.kind == "scenes" else 256
     with progress("Reading samples", len(data)) as advance:
         for number, sample in enumerate(readable_samples(data), 1):
             yield sample
-            if data.kind == "scenes" or number % 256 == 0:
-                advance(1 if data.kind == "scenes" else 256)
+            if number % step == 0:
+                advance(step)
+    if not number:
+        raise SynthgenError(f"{data.path}: holds no sample that can be read")

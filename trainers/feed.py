@@ -1,5 +1,6 @@
 """Training samples from stored sets and live recipes, mixed by weight."""
 
+import math
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -89,7 +90,7 @@ class Feed:
         seed: int,
     ) -> "Feed":
         """Each name is a data set, or a recipe, which `settings` change."""
-        if weights and (len(weights) != len(names) or min(weights) <= 0):
+        if weights and (len(weights) != len(names) or not all(0 < w < math.inf for w in weights)):
             raise SynthgenError(f"--weight: give one above 0 for each of the {len(names)} DATA")
         sources: list[Stored | Live] = []
         for name in names:

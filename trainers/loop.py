@@ -94,16 +94,18 @@ class Loop(lightning.LightningModule):
         self._run.restore_optimizer(self._optimizer)
         return self._optimizer
 
-    def on_train_start(self) -> None:
-        if self.trainer.is_global_zero:
-            self._run.save(self.model, self._optimizer)
-            self._logs = Logs(self._run.path, self._tally.steps)
-        self._clock = self._saved = time.monotonic()
-        self._cpu_clock = time.process_time()
-
-    def training_step(self, batch: Batch, _: int) -> Tensor:
+    def on_train_batch_start(self, batch: Batch, number: int) -> None:
         if "error" in batch:
             raise SynthgenError(batch["error"])
+        if number == 0:  # Not sooner, so that data that is no use leaves no folder.
+            if self.trainer.is_global_zero:
+                self._run.claim()
+                self._run.save(self.model, self._optimizer)
+                self._logs = Logs(self._run.path, self._tally.steps)
+            self._clock = self._saved = time.monotonic()
+            self._cpu_clock = time.process_time()
+
+    def training_step(self, batch: Batch, _: int) -> Tensor:
         progress = self._tally.progress
         warmth = max(progress / _WARM_UP, self._tally.steps / 200)
         share = min(0.05 + warmth, 1, (1 - progress) / _DECAY)
@@ -138,12 +140,17 @@ class Loop(lightning.LightningModule):
                 rate = self._optimizer.param_groups[0]["lr"]
                 self._logs.record(tally.steps, {"loss": loss, "learning_rate": rate})
                 self._show(tally.progress)
-        if self.trainer.is_global_zero:
+        due = passed(_VALIDATIONS) or now - self._saved > _SECONDS_PER_SAVE
+        if due and self.trainer.is_global_zero:
+            if not all(weights.isfinite().all() for weights in self.model.parameters()):
+                raise SynthgenError(
+                    f"training diverged by step {tally.steps:,}: lower model.learning_rate, "
+                    "with another --out"
+                )
             if passed(_VALIDATIONS):
                 self._validate()
-            if passed(_VALIDATIONS) or now - self._saved > _SECONDS_PER_SAVE:
-                self._run.save(self.model, self._optimizer)
-                self._saved = now
+            self._run.save(self.model, self._optimizer)
+            self._saved = now
 
     def on_train_end(self) -> None:
         if self.trainer.is_global_zero:

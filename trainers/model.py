@@ -4,32 +4,36 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import orjson
 import torch
+from pydantic import Field
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
+from synthgen.geometry import Image
 from synthgen.recipe.types import Settings
 from synthgen.rng import Rng
-from synthgen.sample import Kind, Sample
+from synthgen.sample import Kind, Sample, Word
 
 from .feed import Feed
 
 FORMAT = 1
 Batch = dict[str, Any]
 Scores = dict[str, float]
+Width = Annotated[int, Field(ge=1, le=4096)]
+"""Of a layer, in channels or units."""
 
 
 class Config(Settings):
     """A method's architecture, preprocessing and training defaults, saved with the weights."""
 
-    batch_size: int
-    learning_rate: float
+    batch_size: Annotated[int, Field(ge=1, le=16_384)]
+    learning_rate: Annotated[float, Field(ge=0)]
 
     def fitted_to(self, feed: Feed) -> Self:
         """With whatever comes from the data, such as a charset."""
@@ -85,6 +89,14 @@ class Model(nn.Module, ABC):
         write_tensors(path, {**self.state_dict(), **(extra or {})}, about | notes)
 
 
+class Detector(Model):
+    @abstractmethod
+    def find_words(self, image: Image, kind: Kind = "scenes") -> list[Word]: ...
+
+    @abstractmethod
+    def evaluate(self, samples: Iterable[Sample], kind: Kind, protocol: str = "iou") -> Scores: ...
+
+
 def write_tensors(path: Path, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:
     plain = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
     with replacing(path) as scratch:
@@ -95,9 +107,11 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     try:
         with safe_open(path, "pt") as file:
             about = orjson.loads((file.metadata() or {})["synthgen"])
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (OSError, SafetensorError, KeyError, ValueError) as error:
+            # Copies, since Windows cannot replace a file that is still mapped.
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        newer = about["format"] > FORMAT
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise SynthgenError(f"{path}: not a model that synthgen saved") from error
-    if about["format"] > FORMAT:
+    if newer:
         raise SynthgenError(f"{path}: saved by a newer synthgen; upgrade to open it")
     return tensors, about

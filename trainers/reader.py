@@ -1,22 +1,23 @@
 """`synthgen read`: a detector, then a recogniser."""
 
-import math
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
+import numpy as np
 
+from synthgen.datasets.crops import cut_word
 from synthgen.datasets.sheet import draw_words, save_picture
 from synthgen.errors import SynthgenError
-from synthgen.geometry import Image, Mask, Points, corners
+from synthgen.geometry import Image, Points
 from synthgen.photos import find_photos, load_photo
-from synthgen.sample import Word
-from synthgen.surfaces.hub import choose_device
+from synthgen.progress import progress
+from synthgen.sample import Sample, Word, decode
 
+from .crnn.decoding import read_lexicon
 from .crnn.model import Crnn
-from .east.model import East
+from .model import Detector
 from .registry import load_model
 
 _MARGIN = 0.1  # of a box's shorter side
@@ -33,10 +34,8 @@ class Reader:
         lexicon: str | Path | None = None,
         device: str = "auto",
     ) -> None:
-        finder, reader = (
-            load_model(name).to(choose_device(device)) for name in (detector, recogniser)
-        )
-        if not isinstance(finder, East):
+        finder, reader = load_model(detector, device), load_model(recogniser, device)
+        if not isinstance(finder, Detector):
             raise SynthgenError(f"{detector}: not a detector")
         if not isinstance(reader, Crnn):
             raise SynthgenError(f"{recogniser}: not a recogniser")
@@ -44,44 +43,41 @@ class Reader:
 
     def read(self, image: Image) -> list[Word]:
         """The words in an RGB picture, row by row from the left."""
+        image = np.asarray(image)
+        if image.dtype != np.uint8 or image.shape[2:] != (3,) or not image.size:
+            raise SynthgenError(
+                f"the picture is {image.shape} of {image.dtype}; give height x width x RGB of uint8"
+            )
         quads = _in_rows([word.quad for word in self._finder.find_words(image)])
-        grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-        texts = self._reader.read([_straightened(grey, quad) for quad in quads], self._lexicon)
+        scene = Sample(b"", "", image.shape[1], image.shape[0])
+        crops = (cut_word(scene, image, Word("", quad), _MARGIN) for quad in quads)
+        greys = [decode(crop.encoded, cv2.IMREAD_GRAYSCALE) for crop in crops]
+        texts = self._reader.read(greys, self._lexicon)
         return [
             Word(text, quad.round(1)) for (text, _), quad in zip(texts, quads, strict=True) if text
         ]
 
     def read_files(
-        self, paths: Sequence[Path], pictures: Path | None = None
+        self, paths: Sequence[str | Path], pictures: str | Path | None = None
     ) -> dict[str, list[Word]]:
         """By file, in its own upright pixels. With `pictures`, draws each result in that folder."""
         results, names = {}, Counter[str]()
-        for photo in find_photos(paths):
-            image = load_photo(photo)
-            words = self.read(image)
-            if pictures:
-                names[photo.name] += 1
-                repeat = f".{names[photo.name]}" if names[photo.name] > 1 else ""
-                save_picture(draw_words(image, words), pictures / f"{photo.name}{repeat}.png")
-            scale = photo.size[0] / image.shape[1]
-            results[str(photo.path)] = [
-                Word(word.text, (word.quad * scale).round(1)) for word in words
-            ]
+        photos = find_photos(list(map(Path, paths))) if paths else []
+        with progress("Reading text", len(photos)) as advance:
+            for photo in photos:
+                image = load_photo(photo)
+                words = self.read(image)
+                if pictures:
+                    names[photo.name] += 1
+                    repeat = f".{names[photo.name]}" if names[photo.name] > 1 else ""
+                    drawn = draw_words(image, words)
+                    save_picture(drawn, Path(pictures, f"{photo.name}{repeat}.png"))
+                scale = photo.size[0] / image.shape[1]
+                results[str(photo.path)] = [
+                    Word(word.text, (word.quad * scale).round(1)) for word in words
+                ]
+                advance(1)
         return results
-
-
-def read_lexicon(path: str | Path | None) -> list[str]:
-    if path is None:
-        return []
-    try:
-        lines = unicodedata.normalize(
-            "NFC", Path(path).read_text(encoding="utf-8-sig")
-        ).splitlines()
-    except UnicodeDecodeError:
-        raise SynthgenError(f"{path}: not UTF-8 text") from None
-    if words := list(dict.fromkeys(filter(None, map(str.strip, lines)))):
-        return words
-    raise SynthgenError(f"{path}: holds no words")
 
 
 def _in_rows(quads: list[Points]) -> list[Points]:
@@ -92,14 +88,3 @@ def _in_rows(quads: list[Points]) -> list[Points]:
         else:
             rows.append([quad])
     return [quad for row in rows for quad in sorted(row, key=lambda quad: quad[0, 0])]
-
-
-def _straightened(grey: Mask, quad: Points) -> Mask:
-    width, height = (max(math.dist(quad[0], quad[corner]), 2) for corner in (1, 3))
-    rim = _MARGIN * min(width, height)
-    inner = corners((rim, rim, rim + width, rim + height))
-    matrix = cv2.getPerspectiveTransform(
-        quad.astype("float32") - 0.5, inner.astype("float32") - 0.5
-    )
-    size = round(width + 2 * rim), round(height + 2 * rim)
-    return cv2.warpPerspective(grey, matrix, size, borderMode=cv2.BORDER_REPLICATE)

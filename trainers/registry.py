@@ -1,28 +1,29 @@
 """The methods, and loading a trained one."""
 
+from importlib import import_module
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from synthgen.errors import SynthgenError
+from synthgen.surfaces.hub import choose_device
 
-from .crnn.model import Crnn
-from .east.model import East
 from .model import Model, read_tensors
 from .run_folder import BEST, LAST
-from .wordsup.model import WordSup
 
 PRETRAINED = Path(__file__).parent / "pretrained"
-_CLASSES: dict[str, type[Model]] = {model.method: model for model in (Crnn, East, WordSup)}
+# By name, so that a recogniser does not wait seconds for the detectors' timm and SciPy.
+_CLASSES = {"crnn": "Crnn", "east": "East", "wordsup": "WordSup"}
 
 
 def model_class(method: str) -> type[Model]:
     if method not in _CLASSES:
         raise SynthgenError(f"{method}: no such method ({', '.join(_CLASSES)})")
-    return _CLASSES[method]
+    found: type[Model] = getattr(import_module(f".{method}.model", __package__), _CLASSES[method])
+    return found
 
 
-def load_model(name: str | Path) -> Model:
+def load_model(name: str | Path, device: str = "cpu") -> Model:
     """From a run folder (its best weights), a .safetensors file, or the name of a bundled model."""
     path = Path(name)
     bundled = {file.stem: file for file in sorted(PRETRAINED.glob("*.safetensors"))}
@@ -31,10 +32,10 @@ def load_model(name: str | Path) -> Model:
     if file is None:
         raise SynthgenError(f"{name}: not a run folder or a bundled model ({', '.join(bundled)})")
     tensors, about = read_tensors(file)
-    architecture = model_class(about["method"])
     try:
+        architecture = model_class(about["method"])
         model = architecture(type(architecture.presets["small"])(**about["config"]))
         model.load_state_dict({key: tensors[key] for key in model.state_dict()})
-    except (ValidationError, KeyError, RuntimeError) as error:
+    except (ValidationError, KeyError, TypeError, RuntimeError) as error:
         raise SynthgenError(f"{file}: its weights do not fit its own description") from error
-    return model.eval()
+    return model.to(choose_device(device)).eval()

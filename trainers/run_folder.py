@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import filelock
 import torch
 
 from synthgen.errors import SynthgenError
@@ -46,8 +47,11 @@ class RunFolder:
         self.tally = Tally()
         self.saved_config: dict[str, Any] | None = None
         self._tensors: dict[str, torch.Tensor] = {}
+        self._lock = filelock.FileLock(path / ".lock", timeout=0)
         if (path / RESUME).exists():
             self._tensors, about = read_tensors(path / RESUME)
+            if not about.keys() >= {"command", "tally"}:
+                raise SynthgenError(f"{path / RESUME}: holds a model, but no run to resume")
             for key, now in command.items():
                 if (before := about["command"].get(key, now)) != now:
                     raise SynthgenError(
@@ -57,6 +61,17 @@ class RunFolder:
             self.tally, self.saved_config = Tally(**about["tally"]), about["config"]
         elif path.is_file() or any(path.glob("[!.]*")):
             raise SynthgenError(f"{path}: holds other files; choose a new or empty folder")
+
+    def claim(self) -> None:
+        """Makes the folder, and keeps other runs out of it until `release`."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire()
+        except filelock.Timeout:
+            raise SynthgenError(f"{self.path}: another run is writing to it") from None
+
+    def release(self) -> None:
+        self._lock.release()
 
     def restore_weights(self, model: Model) -> None:
         model.load_state_dict({name: self._tensors[name] for name in model.state_dict()})
@@ -76,6 +91,5 @@ class RunFolder:
             for number, tensors in optimizer.state_dict()["state"].items()
             for key, tensor in tensors.items()
         }
-        self.path.mkdir(parents=True, exist_ok=True)
         model.save(self.path / RESUME, state, command=self._command, tally=self.tally)
         model.save(self.path / LAST)

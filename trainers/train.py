@@ -1,13 +1,10 @@
 """`synthgen train`."""
 
-import logging
-import warnings
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import lightning
-import loky
 import orjson
 import torch
 from pydantic import ValidationError
@@ -17,8 +14,11 @@ from synthgen.datasets.sheet import readable_samples
 from synthgen.errors import SynthgenError
 from synthgen.progress import progress
 from synthgen.recipe.load import explain
+from synthgen.run.preparation import SEEDS, require_whole
+from synthgen.sample import Kind, Sample
 
 from .feed import Feed
+from .hardware import Hardware
 from .loop import Loop, Schedule
 from .model import Config, Model
 from .registry import load_model, model_class
@@ -51,15 +51,14 @@ def train(
     Keys of `settings` that start with `model.` change the preset; the rest change the recipes.
     With several processes, only the first returns the tally.
     """
-    for name, value in {
-        "steps": steps,
-        "minutes": minutes,
-        "devices": devices,
-        "nodes": nodes,
-    }.items():
-        if value is not None and not value > 0:
-            raise SynthgenError(f"--{name} {value}: should be above 0")
-    on_gpu = _on_gpu(device, devices)
+    if not data or any(isinstance(paths, str | Path) for paths in (data, val)):
+        raise SynthgenError("data and val should be lists, and data should not be empty")
+    if steps is not None:
+        require_whole("--steps", steps, 1, 10**12)
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise SynthgenError(f"--minutes {minutes}: should be a number above 0")
+    require_whole("--seed", seed, *SEEDS)
+    hardware = Hardware.choose(device, devices, nodes, workers)
     architecture = model_class(method)
     settings = dict(settings or {})
     schedule = Schedule(steps, minutes or (None if steps else _DEFAULT_MINUTES))
@@ -77,15 +76,9 @@ def train(
 
     changes = {key[6:]: settings.pop(key) for key in list(settings) if key.startswith("model.")}
     earlier = load_model(init) if init and not run.saved_config else None
-    config = _configure(architecture, preset, earlier, changes, on_gpu)
+    config = _configure(architecture, preset, earlier, changes, hardware.on_gpu)
     feed = Feed.open(data, weights, architecture.kind, settings, seed)
-    validation = {}
-    for path in val:
-        dataset = open_data(Path(path))
-        validation[str(path)] = (
-            list(readable_samples(dataset, _MOST_VALIDATED[dataset.kind])),
-            dataset.kind,
-        )
+    validation = {str(path): _validation_set(Path(path)) for path in val}
 
     torch.manual_seed(seed)
     if run.saved_config:
@@ -95,29 +88,8 @@ def train(
         model = architecture(config.fitted_to(feed), pretrained=earlier is None)
         if earlier:
             model.start_from(earlier)
-    if workers is None:  # On a CPU the network needs every core itself.
-        workers = (
-            min(loky.cpu_count() // (devices or torch.cuda.device_count()), 16) if on_gpu else 0
-        )
 
-    logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
-    logging.getLogger("lightning.fabric").setLevel(logging.WARNING)
-    torch.set_flush_denormal(True)
-    trainer = lightning.Trainer(
-        accelerator="cuda" if on_gpu else "cpu",
-        devices=devices or "auto",
-        num_nodes=nodes,
-        precision=_precision(on_gpu),
-        max_epochs=1,
-        gradient_clip_val=5,
-        use_distributed_sampler=False,
-        logger=False,
-        enable_checkpointing=False,
-        enable_progress_bar=False,
-        enable_model_summary=False,
-    )
-    with progress(f"Training {method}", 1000) as advance, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="lightning")
+    with progress(f"Training {method}", 1000) as advance:
         shown = 0
 
         def show(share: float) -> None:
@@ -125,23 +97,18 @@ def train(
             advance(round(1000 * share) - shown)
             shown = round(1000 * share)
 
-        trainer.fit(Loop(model.train(), feed, validation, run, schedule, seed, workers, show))
-    return run.tally if trainer.is_global_zero else None
+        loop = Loop(model.train(), feed, validation, run, schedule, seed, hardware.workers, show)
+        try:
+            return run.tally if hardware.fit(loop, run.path) else None
+        finally:
+            run.release()
 
 
-def _on_gpu(device: str, devices: int | None) -> bool:
-    if device not in ("auto", "cpu", "cuda"):
-        raise SynthgenError(f"--device {device}: should be auto, cpu or cuda")
-    on_gpu = device == "cuda" or (device == "auto" and torch.cuda.is_available())
-    if on_gpu and torch.cuda.device_count() < (devices or 1):
-        raise SynthgenError(f"--device cuda: torch finds {torch.cuda.device_count()} GPUs here")
-    return on_gpu
-
-
-def _precision(on_gpu: bool) -> Literal["32-true", "bf16-mixed", "16-mixed"]:
-    if not on_gpu:
-        return "32-true"
-    return "bf16-mixed" if torch.cuda.is_bf16_supported(including_emulation=False) else "16-mixed"
+def _validation_set(path: Path) -> tuple[list[Sample], Kind]:
+    dataset = open_data(path)
+    if samples := list(readable_samples(dataset, _MOST_VALIDATED[dataset.kind])):
+        return samples, dataset.kind
+    raise SynthgenError(f"{path}: holds no sample that can be read")
 
 
 def _configure(

@@ -1,6 +1,7 @@
 """The commands that train, score and run models."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
@@ -38,7 +39,7 @@ def train(
     device: Device = "auto",
     devices: Annotated[int | None, Option(help="GPUs or processes on each machine.")] = None,
     nodes: Annotated[int, Option(help="Machines.")] = 1,
-    workers: Annotated[int | None, Option(min=0, help="Loader processes for each device.")] = None,
+    workers: Annotated[int | None, Option(help="Loader processes for each device.")] = None,
     seed: int = 0,
 ) -> None:
     """Train a recogniser or a detector."""
@@ -78,6 +79,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a model on a data set."""
+    _use_huge_pages()
     with needing("train", "eval"):
         from synthgen.trainers.evaluation import evaluate as run
 
@@ -109,6 +111,7 @@ def read(
     as_json: Json = False,
 ) -> None:
     """Find and read the text in photos."""
+    _use_huge_pages()
     with needing("train", "read"):
         from synthgen.trainers.reader import Reader
 
@@ -133,6 +136,7 @@ def bootstrap(
     device: Device = "auto",
 ) -> None:
     """Copy a data set, adding character boxes to its words."""
+    _use_huge_pages()
     with needing("train", "bootstrap"):
         from synthgen.trainers.wordsup.labelling import bootstrap as run
 
@@ -146,6 +150,11 @@ def onnx(model: ModelName, out: Annotated[Path, Option("-o", help="The .onnx fil
         from synthgen.trainers.to_onnx import export_onnx
 
     print(f"{out}: agrees with torch to {export_onnx(model, out):.1g}")
+
+
+def _use_huge_pages() -> None:
+    """Before torch loads. Without them, a detector spends a fifth of its time on page faults."""
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
 def _show(scores: Mapping[str, float], as_json: bool) -> None:

@@ -18,6 +18,7 @@ from synthgen.surfaces.analyze import analyze_photos
 from synthgen.text.writer import Writer
 from synthgen.typeset.catalogue import Catalogue
 
+SEEDS = -(2**63), 2**64 - 1  # What JSON headers hold.
 Analyzer = Callable[[Sequence[Photo], SurfaceSettings], list[Path]]
 
 
@@ -25,7 +26,7 @@ def prepare(kind: Kind, recipe: Recipe, seed: int, analyzer: Analyzer = analyze_
     """Checks every input, cheapest first, reports what is skipped and analyses new photos."""
     if kind not in RENDERERS:
         raise SynthgenError(f"kind {kind!r}: should be 'words' or 'scenes'")
-    require_whole("--seed", seed, -(2**63), 2**64 - 1)  # What the header's JSON holds.
+    require_whole("--seed", seed, *SEEDS)
     if kind == "scenes" and recipe.text.once:
         raise SynthgenError("text.once is for words: a scene holds many lines")
     Effects(recipe.effects)

@@ -10,16 +10,16 @@ from typing import Annotated, Literal, NamedTuple, Self
 import cv2
 import numpy as np
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
 from synthgen.errors import Rejected, SynthgenError
 from synthgen.geometry import Mask
 from synthgen.rng import Rng
 from synthgen.sample import Sample, decode
-from synthgen.typeset.clusters import reads_right_to_left, split_clusters, visual_order
 
 from ..feed import Feed, usable
-from ..model import Batch, Config
+from ..model import Batch, Config, Width
+from ..reading_order import to_visual
 
 HEIGHT = 32
 MOST_WIDTH = 2048
@@ -35,11 +35,11 @@ class Example(NamedTuple):
 
 
 class CrnnConfig(Config):
-    channels: Annotated[tuple[PositiveInt, ...], Field(min_length=6, max_length=12)]
+    channels: Annotated[tuple[Width, ...], Field(min_length=6, max_length=12)]
     """Of each convolution. The last one folds the remaining height away."""
-    hidden: PositiveInt
+    hidden: Width
     """Units in each direction of an LSTM layer."""
-    layers: PositiveInt
+    layers: Annotated[int, Field(ge=1, le=16)]
     stride: Literal[4, 8] = 4
     """Pixels of width for each step of the sequence."""
     charset: str = ""
@@ -127,14 +127,3 @@ class CrnnConfig(Config):
             "lengths": torch.tensor([len(example.classes) for example in examples]),
             "anchors": torch.tensor(anchors, dtype=torch.long).reshape(-1, 3),
         }
-
-
-def to_visual(text: str) -> str:
-    """CTC reads from left to right."""
-    return text if text.isascii() else visual_order(text, reads_right_to_left(text), mirrored=True)
-
-
-def to_logical(text: str) -> str:
-    """A line with any right-to-left letter is taken to start at the right."""
-    mixed = any(cluster.bidi for cluster in split_clusters(text))
-    return visual_order(text, rtl=True, mirrored=True) if mixed else text

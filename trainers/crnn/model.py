@@ -1,9 +1,10 @@
-"""The CRNN network, its loss and its two decoders."""
+"""The CRNN network and its loss."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import ClassVar
 
@@ -19,10 +20,12 @@ from synthgen.sample import Kind, Sample, decode
 
 from ..model import Batch, Model, Scores
 from ..text_metrics import score_texts
-from .config import LARGE_CHARSET, CrnnConfig, to_logical, to_visual
+from .config import LARGE_CHARSET, CrnnConfig
+from .decoding import Lexicon, best_path
 
 _ANCHORED = 0.5  # share of the run
 _NEGATIVES = 768
+_COLUMNS_AT_ONCE = 16_384  # pixels; bounds the memory that reading long lines takes
 
 
 class Crnn(Model):
@@ -127,46 +130,20 @@ class Crnn(Model):
     @torch.inference_mode()
     def read(self, crops: Sequence[Mask], lexicon: Sequence[str] = ()) -> list[tuple[str, float]]:
         """Each grey crop's text and confidence: the best path, or the likeliest of `lexicon`."""
+        greedy = partial(best_path, charset=self.config.charset)
+        decoder = Lexicon(lexicon, self.config.classes).likeliest if lexicon else greedy
         fitted = [self.config.fit(crop) for crop in crops]
         by_width = defaultdict(list)
         for number, pixels in enumerate(fitted):
             by_width[pixels.shape[1]].append(number)
         found = {}
-        for numbers in by_width.values():
-            images = torch.from_numpy(np.stack([fitted[number] for number in numbers]))
-            for number, scores in zip(
-                numbers, self(images.to(self.device)).cpu().unbind(1), strict=True
-            ):
-                found[number] = (
-                    self._likeliest(scores, lexicon) if lexicon else self._greedy(scores)
-                )
+        for width, numbers in by_width.items():
+            size = _COLUMNS_AT_ONCE // width
+            for some in (numbers[at : at + size] for at in range(0, len(numbers), size)):
+                images = torch.from_numpy(np.stack([fitted[number] for number in some]))
+                scores = self(images.to(self.device)).cpu().unbind(1)
+                found.update(zip(some, map(decoder, scores), strict=True))
         return [found[number] for number in range(len(crops))]
-
-    def _greedy(self, scores: Tensor) -> tuple[str, float]:
-        best, path = scores.max(1)
-        text = "".join(self.config.charset[n - 1] for n in path.unique_consecutive().tolist() if n)
-        return to_logical(text.strip()), best[path > 0].mean().nan_to_num(-math.inf).exp().item()
-
-    def _likeliest(self, scores: Tensor, lexicon: Sequence[str]) -> tuple[str, float]:
-        """A lexicon's case is seldom the sign's, so each word is tried in every usual one."""
-        known = self.config.classes
-        spellings = [
-            (word, [known[char] for char in to_visual(cased)])
-            for word in lexicon
-            for cased in dict.fromkeys((word, word.lower(), word.upper(), word.capitalize()))
-            if known.keys() >= set(cased)
-        ]
-        if not spellings:
-            return self._greedy(scores)
-        lengths = torch.tensor([len(classes) for _, classes in spellings])
-        costs = functional.ctc_loss(
-            scores[:, None].expand(-1, len(spellings), -1),
-            torch.tensor([number for _, classes in spellings for number in classes]),
-            torch.full_like(lengths, len(scores)),
-            lengths,
-            reduction="none",
-        )
-        return spellings[int(costs.argmin())][0], (-costs.min()).exp().item()
 
     def evaluate(
         self, samples: Iterable[Sample], kind: Kind, lexicon: Sequence[str] = ()

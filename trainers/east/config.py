@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 
 import numpy as np
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
 from synthgen.recipe.types import Chance, Span, within
 from synthgen.rng import Rng
 
 from ..feed import Feed
-from ..model import Batch, Config
+from ..model import Batch, Config, Width
 from .boxes import BACKGROUND, Targets, make_targets
 from .views import Level, View, views
 
@@ -23,7 +23,7 @@ class EastConfig(Config):
     """A timm model that gives features at 1/4, 1/8 and so on."""
     pretrained: bool = True
     """Start the backbone from its published weights."""
-    merges: Annotated[tuple[PositiveInt, ...], Field(min_length=1, max_length=3)]
+    merges: Annotated[tuple[Width, ...], Field(min_length=1, max_length=3)]
     """Channels of each step up to 1/4 size. Three steps start from 1/32, two from 1/16."""
     frozen: tuple[str, ...] = ()
     """Parts of the backbone that do not learn, by name. Early ones save most time."""

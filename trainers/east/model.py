@@ -13,7 +13,7 @@ from synthgen.geometry import Image
 from synthgen.sample import Kind, Sample, Word
 
 from ..box_metrics import score_boxes
-from ..model import Batch, Model, Scores
+from ..model import Batch, Detector, Scores
 from .boxes import Found, merge_neighbours, shortest_sides, suppress
 from .config import EastConfig
 from .loss import detection_loss
@@ -26,7 +26,7 @@ _MOST_CELLS = 20_000
 _SMALLEST, _LARGEST = 20, 72
 
 
-class East(Model):
+class East(Detector):
     method, kind, headline = "east", "scenes", "f1"
     presets: ClassVar = {
         "small": EastConfig(

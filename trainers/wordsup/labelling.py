@@ -10,11 +10,10 @@ from synthgen.datasets.writing import write_lmdb
 from synthgen.errors import SynthgenError
 from synthgen.geometry import corners
 from synthgen.sample import Char, Kind, Sample, Word
-from synthgen.surfaces.hub import choose_device
-from synthgen.typeset.clusters import reads_right_to_left, split_clusters, visual_runs
 
 from ..east.boxes import Found
 from ..evaluation import with_progress
+from ..reading_order import places
 from ..registry import load_model
 from .choosing import choose
 from .model import WordSup
@@ -26,7 +25,7 @@ def bootstrap(
     model: str | Path, data: str | Path, out: str | Path, device: str = "auto"
 ) -> Counter[str]:
     """Copies `data` to a new LMDB with the model's character boxes; counts the words' fates."""
-    network, dataset = load_model(model).to(choose_device(device)), open_data(Path(data))
+    network, dataset = load_model(model, device), open_data(Path(data))
     if not isinstance(network, WordSup):
         raise SynthgenError(f"{model}: not a wordsup model")
     fates: Counter[str] = Counter()
@@ -56,14 +55,7 @@ def _boxed(word: Word, found: Found, fates: Counter[str]) -> Word:
         fates["left as they were: ignored, or boxed already"] += 1
         return word
     members, score = choose(found, word.quad)
-    clusters = split_clusters(word.text)
-    runs = visual_runs(clusters, reads_right_to_left(word.text))
-    shown = [
-        at
-        for run in runs
-        for at in range(run.start, run.end)[:: -1 if run.rtl else 1]
-        if clusters[at].visible
-    ]
+    shown = places(word.text)
     if score < _LEAST_SCORE:
         fates["given none: the characters found do not fill the box"] += 1
         return word
@@ -73,7 +65,4 @@ def _boxed(word: Word, found: Found, fates: Counter[str]) -> Word:
     fates["given character boxes"] += 1
     if not word.text:
         return replace(word, chars=[Char("", found.quads[number]) for number in members])
-    pairs = sorted(zip(shown, members, strict=True))
-    return replace(
-        word, chars=[Char(clusters[at].text, found.quads[number]) for at, number in pairs]
-    )
+    return replace(word, chars=[Char(c.text, found.quads[members[place]]) for c, place in shown])
