@@ -9,7 +9,7 @@ import shapely
 
 from synthgen.errors import SynthgenError
 from synthgen.photos import DEFAULT_FOCAL
-from synthgen.render.view import measure_finish
+from synthgen.render.backdrop import measure_finish
 from synthgen.surfaces.analysis import SurfaceClass
 from tests.pixels import BARE, assert_boxes_fit, assert_well_formed, centres, draw, grey, inside
 from tests.rooms import render_room

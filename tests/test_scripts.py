@@ -10,13 +10,14 @@ from fontTools.ttLib import TTFont
 from hypothesis import given, strategies
 from PIL import Image, ImageDraw, ImageFont, features
 
-from synthgen.geometry import Warp, scale_and_shift
+from synthgen.geometry import scale_and_shift
 from synthgen.rng import Rng
 from synthgen.typeset.catalogue import Catalogue
 from synthgen.typeset.clusters import split_clusters, visual_runs, wrap
 from synthgen.typeset.layout import typeset
 from synthgen.typeset.raster import draw_flat, rasterise
 from synthgen.typeset.style import FontChoice, Style
+from synthgen.warp import Arc, Warp
 from tests.pixels import BARE, assert_boxes_fit, corpus, draw, grey, solid
 
 
@@ -152,7 +153,9 @@ def test_a_word_that_bidi_splits_gets_a_box_for_each_part(catalogue):
 def test_tracking_and_curves_break_no_join(catalogue, text, lang, name, radius):
     plain, spaced = (set_in(catalogue, name, text, lang, tracking=by) for by in (0, 0.4))
     assert glyphs(spaced) == glyphs(plain)
-    bent = rasterise(spaced, Warp(scale_and_shift(120, 120, 450, 250), radius), (900, 500))[0].face
+    bent = rasterise(spaced, Warp(scale_and_shift(120, 120, 450, 250), Arc(radius)), (900, 500))[
+        0
+    ].face
     assert pieces(bent) == pieces(draw_flat(plain, 120)[0])
 
 

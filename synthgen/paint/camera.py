@@ -16,6 +16,8 @@ def photograph(image: Image, em: float, rng: Rng, settings: CameraSettings) -> I
     """Blur is in proportion to `em`, the text's size in pixels."""
     if settings.enabled:
         image = _soften(image, em, rng, settings)
+        if rng.chance(settings.overexposed):
+            image = _overexposed(image, rng)
         if rng.chance(settings.sharpen):
             amount = rng.within((0.4, 1.4))
             image = cv2.addWeighted(image, 1 + amount, blurred(image, 0.6 + em / 30), -amount, 0)
@@ -55,6 +57,15 @@ def _soften(image: Image, em: float, rng: Rng, settings: CameraSettings) -> Imag
     if rng.chance(settings.defocus):
         image = blurred(image, room * em * rng.within(settings.defocus_by))
     return image
+
+
+def _overexposed(image: Image, rng: Rng) -> Image:
+    """Its brightest parts pass white, and its mean gets less than halfway there."""
+    means, deviations = cv2.meanStdDev(image)
+    mean, deviation = means.mean(), deviations.mean() + 10
+    target = mean + (255 - mean) * rng.within((0, 0.45))
+    gain = min(max((255 - target) / deviation * rng.within((0.7, 1.4)), 1.1), 3)
+    return cv2.addWeighted(image, gain, image, 0, target - gain * mean)
 
 
 def _streaked(image: Image, length: float, angle: float) -> Image:

@@ -17,6 +17,11 @@ def plain(size: Size, colour: Colour) -> Image:
     return cv2.rectangle(np.empty((size[1], size[0], 3), np.uint8), (0, 0), size, colour, -1)
 
 
+def mean_colour(image: Image, mask: Mask | None = None) -> Colour:
+    red, green, blue, _ = cv2.mean(image, mask)
+    return red, green, blue
+
+
 def tinted(texture: Image, level: float, colour: Colour, strength: float) -> Image:
     """`colour`, lighter and darker where `texture` is above and below the grey `level`."""
     rows = []
@@ -33,6 +38,21 @@ def coat(canvas: Image, mask: Mask, paint: Image, opacity: float = 1.0) -> Image
         cover = cv2.convertScaleAbs(cover, alpha=opacity)
     kept = cv2.multiply(canvas, cv2.bitwise_not(cover), scale=1 / 255)
     return cv2.add(kept, cv2.multiply(paint, cover, scale=1 / 255))
+
+
+def cloned(source: Image, canvas: Image) -> Image:
+    """Poisson blending: at each pixel, the steeper of the two pictures' gradients is kept."""
+    rim = 6  # OpenCV leaves out the mask's own rim.
+    source, canvas = (
+        cv2.copyMakeBorder(one, rim, rim, rim, rim, cv2.BORDER_REPLICATE)
+        for one in (source, canvas)
+    )
+    width, height = size_of(canvas)
+    everywhere = np.full((height, width), 255, np.uint8)
+    blend = cv2.seamlessClone(
+        source, canvas, everywhere, (width // 2, height // 2), cv2.MIXED_CLONE
+    )
+    return blend[rim:-rim, rim:-rim]
 
 
 def darken(canvas: Image, mask: Mask, strength: float) -> Image:

@@ -22,6 +22,11 @@ def scaled(colour: Colour, gain: float) -> Colour:
     return colour[0] * gain, colour[1] * gain, colour[2] * gain
 
 
+def mixed(first: Colour, second: Colour, share: float) -> Colour:
+    red, green, blue = (a + (b - a) * share for a, b in zip(first, second, strict=True))
+    return red, green, blue
+
+
 def with_grey_level(rng: Rng, level: float, colourful: float) -> Colour:
     red, green, blue = colorsys.hsv_to_rgb((rng.pick(_HUES) + rng.around_zero(0.08)) % 1, 1, 255)
     own = luma((red, green, blue))

@@ -8,17 +8,31 @@ import cv2
 from synthgen.geometry import Image, Mask
 from synthgen.paint import fields
 from synthgen.paint.camera import noisy
-from synthgen.paint.coat import blurred, coat, darken, moved, size_of, tinted
-from synthgen.paint.colour import Colour, ink_colour, luma, scaled
+from synthgen.paint.coat import (
+    blurred,
+    cloned,
+    coat,
+    darken,
+    mean_colour,
+    moved,
+    plain,
+    size_of,
+    tinted,
+)
+from synthgen.paint.colour import Colour, ink_colour, luma, mixed, outline_colour, scaled
 from synthgen.recipe.ink import InkSettings
 from synthgen.rng import Rng
 
 
 class Finish(NamedTuple):
-    """How sharp and how grainy a photo is. What is painted on it has to match."""
+    """How paint meets a photo, whose softness and grain it has to match."""
 
     blur: float = 0
     noise: float = 0
+    flat: bool = False
+    """With no relief, as on a floor."""
+    poisson: bool = False
+    """Blended by gradients, and not by coats."""
 
 
 def paint_letters(
@@ -29,15 +43,19 @@ def paint_letters(
     rng: Rng,
     settings: InkSettings,
     finish: Finish,
-    flat: bool = False,
 ) -> Image:
     """Paints `face`, and an outline where `whole` is another, larger mask. `em` is in pixels.
 
-    Every coat takes the shading and texture of the canvas. `flat` letters have no relief.
+    Every coat takes the shading and texture of the canvas.
     """
+    if finish.poisson:
+        blank = plain(size_of(canvas), mean_colour(canvas, whole))
+        letters = paint_letters(
+            blank, face, whole, em, rng, settings, finish._replace(poisson=False)
+        )
+        return cloned(letters, canvas)
     surface = canvas
-    red, green, blue = cv2.mean(surface, whole)[:3]
-    ground = red, green, blue
+    ground = mean_colour(surface, whole)
     level, relief = luma(ground), rng.within((0.35, 0.85))
     ink = ink_colour(rng, settings, ground)
 
@@ -46,7 +64,7 @@ def paint_letters(
         return coat(canvas, blurred(mask, finish.blur), paint)
 
     shadow, raised = rng.chance(settings.shadow), rng.chance(settings.extrusion)
-    if (shadow or raised) and not flat:
+    if (shadow or raised) and not finish.flat:
         depth, angle = em * rng.within(settings.depth), rng.within((-0.4, math.pi + 0.4))
         x, y = depth * math.cos(angle), depth * math.sin(angle)
         # Dark letters would run together with anything as dark beside them.
@@ -56,19 +74,14 @@ def paint_letters(
             canvas = darken(canvas, cast, rng.within((0.4, 0.9) if light_letters else (0.15, 0.4)))
         if raised:
             side = (
-                scaled(ink, rng.within((0.1, 0.45))) if light_letters else _mix(ink, ground, 0.55)
+                scaled(ink, rng.within((0.1, 0.45))) if light_letters else mixed(ink, ground, 0.55)
             )
             canvas = lay(canvas, _swept(whole, x, y), side)
     if whole is not face:
-        canvas = lay(canvas, whole, ink_colour(rng, settings, ink))
+        canvas = lay(canvas, whole, outline_colour(rng, settings, ground, ink))
     if rng.chance(settings.texture):
         face = _worn(face, em, rng)
     return lay(canvas, face, ink)
-
-
-def _mix(first: Colour, second: Colour, share: float) -> Colour:
-    red, green, blue = (a + (b - a) * share for a, b in zip(first, second, strict=True))
-    return red, green, blue
 
 
 def _swept(mask: Mask, x: float, y: float) -> Mask:

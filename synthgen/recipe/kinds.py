@@ -16,37 +16,43 @@ class WordSettings(Settings):
     """How much text a crop holds."""
     lines: Annotated[IntSpan, within(1, 20)] = (1, 1)
     """How many lines that text is broken into, where it can be."""
-    size: Annotated[Span, within(8, 256)] = (17, 50)
+    size: Annotated[Span, within(8, 256)] = (16, 44)
     """Pixels to the em."""
     height: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 0
     """Scale every crop to this many pixels high; 0 leaves it to `size`."""
     width: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 0
     """Stretch every crop to this many pixels wide; 0 keeps its shape."""
-    curved: Chance = 0.07
+    curved: Chance = 0.06
     """Chance of text on an arc."""
+    cylinder: Chance = 0.02
+    """Chance of text that wraps round a bottle or a pillar."""
     vertical: Chance = 0
     """Chance that Chinese, Japanese or Korean text runs downwards."""
     vertical_latin: Chance = 0
     """The same for Latin, Greek and Cyrillic text."""
-    perspective: Chance = 0.45
+    perspective: Chance = 0.5
     """Chance of being seen from the side, above or below."""
-    yaw: Annotated[float, Field(ge=0, le=75)] = 50
+    yaw: Annotated[float, Field(ge=0, le=75)] = 58
     """Most degrees from the side."""
-    pitch: Annotated[float, Field(ge=0, le=75)] = 30
+    pitch: Annotated[float, Field(ge=0, le=75)] = 36
     """Most degrees from above or below."""
     rotated: Chance = 0.4
     """Chance of being turned."""
     rotation: Annotated[Span, within(-180, 180)] = (-14, 14)
     """Degrees clockwise, mostly near the middle of the range. Long text strays less."""
-    margin: Annotated[Span, within(0, 3)] = (0.01, 0.35)
+    margin: Annotated[Span, within(0, 3)] = (0.01, 0.4)
     """Ems of ground on each side, mostly few."""
-    tight: Chance = 0.8
+    tight: Chance = 0.2
     """Chance that level text has the least margin all round, as a straightened detection has."""
     neighbours: Chance = 0.25
     """Chance that fragments of other text reach into the margins."""
-    rule: Chance = 0.15
+    rule: Chance = 0.25
     """Chance that the edge of a board or a frame reaches into the margins."""
-    photo: Chance = 0.15
+    occluded: Chance = 0.03
+    """Chance that a wire or a twig crosses the crop."""
+    blended: Chance = 0
+    """Chance that a piece of a photo shows through the whole crop."""
+    photo: Chance = 0.08
     """Chance that the ground is a piece of a bundled photo, and not a colour."""
     own_photo: Chance = 1
     """The same when you give `backgrounds`."""
@@ -63,24 +69,38 @@ class SceneSettings(Settings):
     """Width and height in pixels."""
     zoom: Annotated[Span, within(1, 8)] = (1, 2.2)
     """How far the view closes in on the photo."""
-    roll: Annotated[float, Field(ge=0, le=45)] = 6
+    roll: Annotated[float, Field(ge=0, le=45)] = 12
     """Most degrees that the view is turned."""
     recolour: Annotated[float, Field(ge=0, le=1)] = 0.5
     """How much the photo's colours vary."""
-    texts: Annotated[IntSpan, within(1, 200)] = (7, 16)
+    texts: Annotated[IntSpan, within(1, 200)] = (6, 13)
     """Pieces of text to place, room permitting."""
-    text_size: Annotated[Span, within(0.005, 1)] = (0.035, 0.14)
+    text_size: Annotated[Span, within(0.005, 1)] = (0.025, 0.16)
     """The em at the view's median distance, as a share of the picture's shorter side."""
-    smallest: Annotated[float, Field(ge=6, le=256)] = 12
+    smallest: Annotated[float, Field(ge=6, le=256)] = 11
     """Fewest pixels to the em. Dense scripts and soft photos need more."""
-    line: Chance = 0.45
+    line: Chance = 0.5
     """Chance that a piece of text is a few words, and not one."""
-    paragraph: Chance = 0.15
+    paragraph: Chance = 0.2
     """Chance that it is a paragraph."""
     board: Chance = 0.55
     """Chance that text is on a signboard, plate or poster, and not on the bare surface."""
-    curved: Chance = 0.08
+    busy: Annotated[float, Field(ge=0.1, le=10)] = 1
+    """How busy a surface may be under bare text, against the usual limit."""
+    anywhere: bool = False
+    """Write on sky, plants, water and people too."""
+    poisson: Chance = 0
+    """Chance that text is blended by its gradients, and not painted. It is much slower."""
+    ornaments: Chance = 0.1
+    """Chance, for each piece of text, of a pattern that only looks like text."""
+    occluded: Chance = 0.2
+    """Chance of a pole or a branch in front. Words that it hides are ignored."""
+    night: Chance = 0.12
+    """Chance of darkness, with lit signs."""
+    curved: Chance = 0.05
     """Chance that a single line is on an arc."""
+    cylinder: Chance = 0.04
+    """Chance that text wraps round a pillar or a can, which stands before the surface."""
     vertical: Chance = 0.2
     """Chance that Chinese, Japanese or Korean text runs downwards."""
     vertical_latin: Chance = 0.02

@@ -13,9 +13,9 @@ class TypeSettings(Settings):
 
     weight: Annotated[Span, within(1, 1000)] = (350, 850)
     """The weight axis of variable fonts."""
-    embolden: Chance = 0.4
+    embolden: Chance = 0.5
     """Chance that a font lighter than bold is thickened."""
-    embolden_by: Annotated[Span, within(0, 0.1)] = (0.01, 0.05)
+    embolden_by: Annotated[Span, within(0, 0.1)] = (0.01, 0.06)
     """How much its strokes grow."""
     width: Annotated[Span, within(0.3, 3)] = (0.8, 1.2)
     """Horizontal stretch."""
@@ -27,15 +27,17 @@ class TypeSettings(Settings):
     """Usual space added between letters. Joined scripts and fonts get none."""
     spaced: Chance = 0.1
     """Chance of widely spaced letters."""
-    spaced_by: Annotated[Span, within(0, 2)] = (0.08, 0.4)
+    spaced_by: Annotated[Span, within(0, 2)] = (0.08, 0.55)
     """The space added then."""
+    initial: Chance = 0.06
+    """Chance that a word in capitals has a larger first letter."""
     leading: Annotated[Span, within(0, 3)] = (0.15, 0.55)
     """The gap between the ink of two lines."""
     curve_by: Annotated[Span, within(1, 180)] = (15, 110)
     """Degrees of arc that curved text spans. Short words get less."""
     stacked: Chance = 0.5
     """Chance that Latin in vertical text stands upright, and is not turned on its side."""
-    outline: Chance = 0.1
+    outline: Chance = 0.08
     """Chance of an outline. Boxes include it."""
     outline_by: Annotated[Span, within(0.01, 0.3)] = (0.025, 0.08)
     """Its width."""
@@ -50,6 +52,10 @@ class LightSettings(Settings):
     """Chance of light that varies smoothly."""
     shade: Chance = 0.06
     """Chance that the edge of a cast shadow crosses the picture."""
+    glare: Chance = 0.05
+    """Chance of a bright reflection or a lamp's flare."""
+    glow: Chance = 0.12
+    """Chance that bright parts spill light, as lit signs do."""
     dull: Chance = 0.5
     """Chance of under-exposure, haze and a colour cast."""
 
@@ -59,9 +65,9 @@ class CameraSettings(Settings):
 
     enabled: bool = True
     """False gives sharp, clean pictures, stored as PNG."""
-    defocus: Chance = 0.55
+    defocus: Chance = 0.6
     """Chance of being out of focus."""
-    defocus_by: Annotated[Span, within(0, 0.3)] = (0.01, 0.075)
+    defocus_by: Annotated[Span, within(0, 0.3)] = (0.01, 0.085)
     """The blur's standard deviation."""
     motion: Chance = 0.12
     """Chance of motion blur."""
@@ -71,7 +77,9 @@ class CameraSettings(Settings):
     """Chance of being enlarged from fewer pixels."""
     resolution: Annotated[Span, within(4, 200)] = (10, 22)
     """Pixels to the em before enlarging."""
-    sharpen: Chance = 0.12
+    overexposed: Chance = 0.12
+    """Chance of clipped highlights, which thicken light strokes and thin dark ones."""
+    sharpen: Chance = 0.25
     """Chance of the halos that a phone's sharpening leaves."""
     noise: Annotated[Span, within(0, 50)] = (0, 8)
     """Standard deviation in grey levels."""

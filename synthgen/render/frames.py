@@ -3,7 +3,7 @@
 import cv2
 
 from synthgen.geometry import Image, Mask, corners, fill
-from synthgen.paint.coat import coat, plain, size_of
+from synthgen.paint.coat import coat, mean_colour, plain, size_of
 from synthgen.paint.colour import ink_colour, with_grey_level
 from synthgen.recipe.ink import InkSettings
 from synthgen.rng import Rng
@@ -20,8 +20,7 @@ def frame(canvas: Image, block: Block, warp: Warp, rng: Rng, settings: InkSettin
         x, y = right + reach, bottom + reach
         return cv2.bitwise_not(fill(size, warp.points(corners((-x, -y, x, y)))))
 
-    red, green, blue = cv2.mean(canvas)[:3]
-    rim = plain(size, ink_colour(rng, settings, (red, green, blue)))
+    rim = plain(size, ink_colour(rng, settings, mean_colour(canvas)))
     canvas = coat(canvas, beyond(0), rim, rng.within((0.4, 1)))
     reach = rng.within((0.02, 0.07))
     for _ in range(2):  # The holder, then whatever that is fixed to.

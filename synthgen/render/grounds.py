@@ -5,7 +5,7 @@ from functools import lru_cache
 import cv2
 
 from synthgen.geometry import Image, Matrix, Size, scale_and_shift
-from synthgen.paint.coat import plain, size_of, tinted
+from synthgen.paint.coat import mean_colour, plain, size_of, tinted
 from synthgen.paint.colour import ground_colour, luma
 from synthgen.photos import Photo, fitted, load_photo
 from synthgen.render.job import Job
@@ -36,9 +36,12 @@ class Grounds:
         colour = ground_colour(rng, self._recipe.ink)
         if not rng.chance(self._recipe.words.textured):
             return plain(size, colour), None
-        patch, _ = self._cut(rng, self._pick(rng, index, attempt), size, tries=1)
-        red, green, blue = cv2.mean(patch)[:3]
-        return tinted(patch, luma((red, green, blue)), colour, rng.within((0.1, 0.6))), None
+        patch = self.piece(rng, index, attempt, size)
+        return tinted(patch, luma(mean_colour(patch)), colour, rng.within((0.1, 0.6))), None
+
+    def piece(self, rng: Rng, index: int, attempt: int, size: Size) -> Image:
+        """Any piece of any photo."""
+        return self._cut(rng, self._pick(rng, index, attempt), size, tries=1)[0]
 
     def _pick(self, rng: Rng, index: int, attempt: int) -> Photo:
         if len(self._photos) <= _KEPT or attempt >= 8:  # This chunk's photos may all be too busy.

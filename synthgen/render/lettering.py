@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import cv2
 
-from synthgen.geometry import Image, Mask, Warp, corners, fill
+from synthgen.geometry import Image, Mask, corners, fill
 from synthgen.paint.coat import size_of
 from synthgen.paint.letters import Finish, paint_letters
 from synthgen.recipe.model import Recipe
@@ -12,6 +12,7 @@ from synthgen.render.steps import Steps
 from synthgen.rng import Rng
 from synthgen.typeset.layout import Block
 from synthgen.typeset.raster import Stencil, rasterise
+from synthgen.warp import Warp
 
 UNDERLINE_REACH = 0.2
 
@@ -25,7 +26,6 @@ def letter(
     recipe: Recipe,
     finish: Finish,
     echoes: Sequence[tuple[float, float]] = (),
-    flat: bool = False,
 ) -> Steps[tuple[Image, Stencil]]:
     """The painted canvas and the block's own ink. Copies at `echoes` get paint but no label."""
     size = size_of(canvas)
@@ -40,9 +40,7 @@ def letter(
     for other in others:
         face = cv2.max(face, other.face)
         whole = cv2.max(whole, other.whole) if block.style.outline else face
-    painted = paint_letters(
-        canvas, face, whole, em / block.style.detail, rng, recipe.ink, finish, flat
-    )
+    painted = paint_letters(canvas, face, whole, em / block.style.detail, rng, recipe.ink, finish)
     return painted, own
 
 

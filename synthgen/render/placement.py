@@ -1,157 +1,227 @@
-"""Finds room for a flat rectangle on one of a view's planes."""
+"""Finds room on a view's planes first, so that text can be chosen to fit it."""
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from synthgen.errors import Rejected
-from synthgen.geometry import Box, Matrix, Points, corners, project
+from synthgen.geometry import (
+    TO_CENTRES,
+    Box,
+    Matrix,
+    Points,
+    corners,
+    project,
+    scale_and_shift,
+)
 from synthgen.paint.coat import size_of
 from synthgen.recipe.kinds import SceneSettings
 from synthgen.render.view import View
 from synthgen.rng import Rng
 
-# Spots tried at once, from the size asked for down to a third of it.
-_SHRINK = np.geomspace(1, 0.33, 64)
-_PROBES = np.array([(x, y) for x in np.linspace(0, 1, 7) for y in np.linspace(0, 1, 3)])
-_NO_ROOM = "no room for a piece of text"
+NO_ROOM = "no room for a piece of text"
+_SEEDS, _SEEDS_PER_TEXT = 100, 8
 _FLATTEST = 0.3  # Height over width of a square em, or the reverse.
 _LYING = math.cos(math.radians(40))
+_MOST_RECESSION = 0.3  # How much further away one end of a sign may be than its middle.
+_SHRINK = 0.8
+# The plane round a spot is surveyed on a grid of this many cells each way, and to the em.
+_HALF_WIDTH, _HALF_HEIGHT, _CELLS = 36, 20, 3
+_FROM_SURVEY = scale_and_shift(
+    1 / _CELLS, 1 / _CELLS, (0.5 - _HALF_WIDTH) / _CELLS, (0.5 - _HALF_HEIGHT) / _CELLS
+)
+# The mean range of grey levels within 3 x 3 cells that a board can cover, and bare text lie on.
+_ROUGHEST_FOR_BOARDS, _ROUGHEST_FOR_BARE = 75, 24
+# The chance of accepting a spot on a floor, where one on a wall always is.
+_BOARDS_ON_FLOORS, _BARE_ON_FLOORS = 0.004, 0.25
 
 
-class Needs(NamedTuple):
-    """What suits one kind of sign. Roughness is the range of grey levels within 3 x 3 cells."""
+class Seed(NamedTuple):
+    """A point on a plane, with the size that text should have there."""
 
-    mean_roughness: float
-    most_roughness: float
-    floor: float
-    """The chance of accepting a spot on a floor, where one on a wall always is."""
+    cell: int
+    region: int
+    matrix: Matrix
+    """From ems about the point to pixels."""
+    em: float
+    """In pixels, the thinner way."""
+    lying: bool
 
 
-BARE = Needs(22, 70, 0.25)
-BOARD = Needs(60, 255, 0.004)
+@dataclass(frozen=True)
+class Spot:
+    """A seed and the free room round it. Lengths are in the seed's ems."""
+
+    seed: Seed
+    above: list[int]
+    below: list[int]
+    """For each column of the survey, the free cells from its middle."""
+
+    def room(self, width: float, height: float) -> Box | None:
+        """The free box of this height round the seed, as wide as it can be up to `width`."""
+        above, below = self.above, self.below
+        rows, columns = height * _CELLS, width * _CELLS
+        left = right = _HALF_WIDTH
+        up = down = _HALF_HEIGHT
+        while right - left < columns:
+            left_rows = min(up, above[left - 1]) + min(down, below[left - 1])
+            right_rows = min(up, above[right]) + min(down, below[right])
+            if left_rows < rows and right_rows < rows:
+                break
+            if right_rows < rows or (left_rows >= rows and left + right > 2 * _HALF_WIDTH):
+                column = left = left - 1
+            else:
+                column, right = right, right + 1
+            up, down = min(up, above[column]), min(down, below[column])
+        if left == right:
+            return None
+        return (
+            (left - _HALF_WIDTH) / _CELLS,
+            -up / _CELLS,
+            (right - _HALF_WIDTH) / _CELLS,
+            down / _CELLS,
+        )
 
 
 class Placer:
-    def __init__(self, view: View, rng: Rng, settings: SceneSettings) -> None:
-        self._view, self._rng, self._settings = view, rng, settings
-        self._random = np.random.default_rng(rng.getrandbits(64))
-        self._free = view.regions.copy()
+    def __init__(self, view: View, rng: Rng, settings: SceneSettings, smallest: float) -> None:
+        """Text gets `smallest` pixels or more to the em."""
+        self._view, self._rng, self._settings, self._smallest = view, rng, settings, smallest
+        free = view.regions.copy()
         # With a closed border, whatever leaves the picture is on no plane.
-        self._free[[0, -1]] = self._free[:, [0, -1]] = 0
-        self._cells = np.flatnonzero(self._free)
-        if len(self._cells) < 16:
-            raise Rejected("no surface in view is fit for text")
-        grid = size_of(self._free)
-        self._to_grid = np.array(grid) / size_of(view.image)
-        grey = cv2.resize(cv2.cvtColor(view.image, cv2.COLOR_RGB2GRAY), grid)
-        self._roughness = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        free[[0, -1]] = free[:, [0, -1]] = 0
+        width, height = size_of(view.image)
+        self._to_grid = scale_and_shift(free.shape[1] / width, free.shape[0] / height, 0, 0)
+        grey = cv2.resize(cv2.cvtColor(view.image, cv2.COLOR_RGB2GRAY), size_of(free))
+        edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        roughness = cv2.blur(edges, (7, 7))
+        self._free = free
+        self._suits = {
+            True: cv2.inRange(cv2.blur(edges, (15, 15)), (0,), (_ROUGHEST_FOR_BOARDS,)),
+            False: cv2.inRange(roughness, (0,), (_ROUGHEST_FOR_BARE * settings.busy,)),
+        }
+        self._seeds = self._scatter()
 
-        planes = view.surfaces.planes
-        self._normals = np.array([plane.normal for plane in planes])
-        self._distances = np.array([plane.distance for plane in planes])
-        up = np.array(view.surfaces.up)
-        self._lying = np.abs(self._normals @ up) > _LYING
-        # Level on a wall; on a floor, square to the viewer.
-        rights = np.where(
-            self._lying[:, None],
-            np.array((1, 0, 0)) - self._normals * self._normals[:, :1],
-            np.cross(up, self._normals),
+    def find(self, board: bool, least: tuple[float, float]) -> Spot:
+        """A spot for a board or for bare text, where `least` ems fit at the smallest size."""
+        floors = _BOARDS_ON_FLOORS if board else _BARE_ON_FLOORS
+        usable = cv2.bitwise_and(self._free, self._suits[board])
+        open_cells = usable.ravel()
+        for at in reversed(range(len(self._seeds))):
+            seed = self._seeds[at]
+            if open_cells.item(seed.cell):
+                del self._seeds[at]
+                if not seed.lying or self._rng.chance(floors):
+                    spot, scale = self._survey(seed, usable), self._smallest / seed.em
+                    room = spot.room(least[0] * scale, least[1] * scale)
+                    if room and room[2] - room[0] >= least[0] * scale:
+                        return spot
+        raise Rejected(NO_ROOM)
+
+    def least_scale(self, spot: Spot, detail: float) -> float:
+        return self._smallest * detail / spot.seed.em
+
+    def take(self, spot: Spot, box: Box, detail: float) -> Matrix | None:
+        """Takes room for `box` if it fits, smaller if it must. Returns the map to pixels."""
+        least = self.least_scale(spot, detail)
+        scale = max(1, least)
+        while True:
+            width, height = scale * (box[2] - box[0]), scale * (box[3] - box[1])
+            room = spot.room(width, height)
+            if room and room[2] - room[0] >= width:
+                x = (room[0] + room[2] - width) / 2 - scale * box[0]
+                y = min(max(-height / 2, room[1]), room[3] - height) - scale * box[1]
+                matrix = spot.seed.matrix.dot(scale_and_shift(scale, scale, x, y))
+                if self._claim(project(self._to_grid.dot(matrix), corners(box)), spot.seed.region):
+                    return matrix
+            if scale <= least:
+                return None
+            scale = max(scale * _SHRINK, least)
+
+    def _survey(self, seed: Seed, usable: Points) -> Spot:
+        matrix = TO_CENTRES.dot(self._to_grid).dot(seed.matrix).dot(_FROM_SURVEY)
+        size, flags = (2 * _HALF_WIDTH, 2 * _HALF_HEIGHT), cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        free = cv2.warpPerspective(usable, matrix, size, flags=flags) == seed.region
+        # Closing the survey's edges keeps a sign from receding too far, and ends every run.
+        across, down = (
+            _MOST_RECESSION * _CELLS / (abs(slope) + 1e-9) for slope in seed.matrix[2, :2].tolist()
         )
-        self._rights = rights / np.linalg.norm(rights, axis=1, keepdims=True)
-        self._downs = np.cross(self._rights, self._normals)
-        self._to_ray = np.linalg.inv(view.camera)
-        depth = np.median(self._spots(self._cells[:: len(self._cells) // 16])[1][:, 2])
-        self._side = depth * min(settings.size) / math.hypot(*view.camera[0, :2])
+        x, y = max(_HALF_WIDTH - int(across), 1), max(_HALF_HEIGHT - int(down), 1)
+        free[:y] = free[-y:] = free[:, :x] = free[:, -x:] = False
+        above, below = free[_HALF_HEIGHT - 1 :: -1], free[_HALF_HEIGHT:]
+        return Spot(seed, above.argmin(axis=0).tolist(), below.argmin(axis=0).tolist())
 
-    def place(self, box: Box, smallest: float, needs: Needs) -> tuple[Matrix, bool]:
-        """Takes room for `box`, in ems, with `smallest` pixels or more to the em.
+    def _claim(self, quad: Points, region: int) -> bool:
+        """Checks every cell under `quad`, where the survey checked a few, and marks them used."""
+        cells = quad.astype(np.int32)
+        left, top, width, height = cv2.boundingRect(cells)
+        window = self._free[max(top, 0) : top + height, max(left, 0) : left + width]
+        if window.shape != (height, width):
+            return False
+        under = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), cells - (left, top), (1,))
+        if cv2.minMaxLoc(window, under)[:2] != (region, region):
+            return False
+        cv2.fillConvexPoly(self._free, cells, (0,))
+        cv2.polylines(self._free, [cells], True, (0,), 2)
+        return True
 
-        Returns the homography from ems to pixels, and whether that plane is a floor.
-        """
-        cells = self._likely_cells(needs)
-        planes, origins = self._spots(cells)
-        matrices = self._view.camera @ np.stack((*self._axes(planes), origins), axis=2)
-        matrices /= origins[:, 2, None, None]
+    def _scatter(self) -> list[Seed]:
+        view, settings = self._view, self._settings
+        random = np.random.default_rng(self._rng.getrandbits(64))
+        inner = cv2.erode(self._free, np.ones((5, 9), np.uint8))
+        cells = np.flatnonzero((inner == self._free) & (inner > 0))
+        if len(cells) < 16:
+            raise Rejected("no surface in view is fit for text")
+        cells = random.choice(cells, _SEEDS + _SEEDS_PER_TEXT * settings.texts[1])
+        regions = self._free.ravel()[cells]
+        planes = view.surfaces.planes
+        normals = np.array([plane.normal for plane in planes])[regions - 1]
+        distances = np.array([plane.distance for plane in planes])[regions - 1]
+
+        rows, columns = np.divmod(cells, self._free.shape[1])
+        pixels = np.stack((columns + 0.5, rows + 0.5, np.ones(len(cells))), axis=1)
+        rays = pixels @ np.linalg.inv(self._to_grid @ view.camera).T
+        origins = rays * (-distances / np.minimum((rays * normals).sum(axis=1), -1e-3))[:, None]
+        lying = np.abs(normals @ view.surfaces.up) > _LYING
+        axes = self._axes(normals, lying, random)
+        matrices = view.camera @ np.stack((*axes, origins), axis=2) / origins[:, 2, None, None]
 
         jacobians = matrices[:, :2, :2] - matrices[:, :2, 2:] * matrices[:, 2:, :2]
         (a, b), (c, d) = jacobians.transpose(1, 2, 0)
         longest = np.maximum(np.hypot(a, c), np.hypot(b, d))
         thinnest = np.maximum((a * d - b * c) / longest, 1e-9)
-        # One size in the world, so that it looks smaller further away.
-        wanted = self._side * self._rng.log_within(self._settings.text_size) * _SHRINK
-        ems = np.maximum(wanted, 1.1 * smallest / thinnest)
+        # Sizes are drawn in the world, so that text looks smaller further away.
+        side = np.median(origins[:, 2]) * min(settings.size) / math.hypot(*view.camera[0, :2])
+        wanted = side * np.exp(random.uniform(*np.log(settings.text_size), len(cells)))
+        ems = np.maximum(wanted, self._smallest / thinnest)
         matrices[:, :, :2] *= ems[:, None, None]
-
-        flat = np.ones((3, len(_PROBES)))
-        flat[:2] = (box[:2] + _PROBES * (box[2] - box[0], box[3] - box[1])).T
-        probes = matrices @ flat
-        nearness = probes[:, 2]
-        x, y = (probes[:, :2] / np.maximum(nearness, 0.1)[:, None]).transpose(1, 0, 2)
-        rows = (y * self._to_grid[1]).clip(0, self._free.shape[0] - 1).astype(int)
-        columns = (x * self._to_grid[0]).clip(0, self._free.shape[1] - 1).astype(int)
-        good = (
-            (self._free[rows, columns] == planes[:, None] + 1).all(axis=1)
-            & (self._roughness[rows, columns].mean(axis=1) < needs.mean_roughness)
-            & (origins[:, 2] > 0)
-            & (np.abs(nearness - 1).max(axis=1) < 0.35)
-            & (thinnest > _FLATTEST * longest)
+        columns = (
+            cells.tolist(),
+            regions.tolist(),
+            matrices,
+            (ems * thinnest).tolist(),
+            lying.tolist(),
         )
-        for spot in np.flatnonzero(good)[:4]:
-            if self._take(project(matrices[spot], corners(box)), planes[spot] + 1, needs):
-                return matrices[spot], bool(self._lying[planes[spot]])
-        raise Rejected(_NO_ROOM)
+        facing = (thinnest > _FLATTEST * longest).tolist()
+        return [Seed(*seed) for good, *seed in zip(facing, *columns, strict=True) if good]
 
-    def _likely_cells(self, needs: Needs) -> Points:
-        """Centres worth a full try: still free, calm, and clear of their region's edge."""
-        cells = self._cells[self._random.integers(len(self._cells), size=12 * len(_SHRINK))]
-        free = self._free.ravel()
-        regions = free[cells]
-        likely = (
-            (regions > 0)
-            & (free.take(cells - 6, mode="clip") == regions)
-            & (free.take(cells + 6, mode="clip") == regions)
-            & (self._roughness.ravel()[cells] < needs.mean_roughness)
-            & (
-                ~self._lying[regions.astype(int) - 1]
-                | (self._random.random(len(cells)) < needs.floor)
-            )
+    def _axes(
+        self, normals: Points, lying: Points, random: np.random.Generator
+    ) -> tuple[Points, Points]:
+        """The directions in which text runs and descends on planes with these normals."""
+        # Level on a wall; on a floor, square to the viewer.
+        right = np.where(
+            lying[:, None],
+            np.array((1, 0, 0)) - normals * normals[:, :1],
+            np.cross(self._view.surfaces.up, normals),
         )
-        if not likely.any():
-            raise Rejected(_NO_ROOM)
-        return np.resize(cells[likely], len(_SHRINK))
-
-    def _spots(self, cells: Points) -> tuple[Points, Points]:
-        """The plane under each grid cell, and the point of it there in camera coordinates."""
-        rows, columns = np.divmod(cells, self._free.shape[1])
-        planes = self._view.regions[rows, columns].astype(int) - 1
-        pixels = np.ones((len(cells), 3))
-        pixels[:, 0], pixels[:, 1] = (columns + 0.5, rows + 0.5) / self._to_grid[:, None]
-        rays = pixels @ self._to_ray.T
-        facing = np.minimum((rays * self._normals[planes]).sum(axis=1), -1e-3)
-        return planes, rays * (-self._distances[planes] / facing)[:, None]
-
-    def _axes(self, planes: Points) -> tuple[Points, Points]:
-        """The directions in which text runs and descends on each of `planes`."""
-        rng, settings = self._rng, self._settings
-        tilt = settings.rotation * rng.within((-1, 1)) if rng.chance(settings.rotated) else 0
-        angles = np.radians(np.where(self._lying[planes], rng.around_zero(40), tilt))[:, None]
+        right /= np.linalg.norm(right, axis=1, keepdims=True)
+        down = np.cross(right, normals)
+        turn, draw = random.uniform(-1, 1, len(normals)), random.random(len(normals))
+        on_walls = self._settings.rotation * turn * (draw < self._settings.rotated)
+        angles = np.radians(np.where(lying, 40 * turn * np.abs(turn), on_walls))[:, None]
         cos, sin = np.cos(angles), np.sin(angles)
-        right, down = self._rights[planes], self._downs[planes]
         return cos * right + sin * down, cos * down - sin * right
-
-    def _take(self, quad: Points, region: int, needs: Needs) -> bool:
-        """Checks every cell under `quad`, where the probes checked a few, and marks them used."""
-        cells = (quad * self._to_grid).astype(np.int32)
-        left, top, width, height = cv2.boundingRect(cells)
-        window = np.s_[top : top + height, left : left + width]
-        under = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), cells - (left, top), (1,))
-        if cv2.minMaxLoc(self._free[window], under)[:2] != (region, region):
-            return False
-        if cv2.minMaxLoc(self._roughness[window], under)[1] > needs.most_roughness:
-            return False
-        cv2.fillConvexPoly(self._free, cells, (0,))
-        cv2.polylines(self._free, [cells], True, (0,), 2)
-        return True

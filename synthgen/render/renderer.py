@@ -15,10 +15,14 @@ from synthgen.sample import Sample
 from synthgen.text.writer import Text, Writer
 from synthgen.typeset.catalogue import Catalogue
 from synthgen.typeset.clusters import ALPHABETS, scripts_of, wrap
+from synthgen.typeset.design import Design
 from synthgen.typeset.layout import Block, typeset
-from synthgen.typeset.style import FontChoice, detail_of, draw_style
+from synthgen.typeset.style import detail_of, draw_style
+from synthgen.warp import Arc, Bend, Cylinder
 
 _MOST_ARC_PER_EM = 0.35  # radians; tighter arcs pinch the letters
+_WRAP = 0.8, 2.0  # radians of a cylinder that its text covers
+_MOST_SAG = 0.5
 
 
 class Renderer(ABC):
@@ -31,6 +35,7 @@ class Renderer(ABC):
     def __init__(self, job: Job) -> None:
         self.job, self.recipe = job, job.recipe
         self.catalogue = Catalogue(job.recipe.fonts)
+        self._design = Design(job.recipe.layout, self.catalogue)
         self.writer = Writer(job.recipe.text, job.seed, self.catalogue.alphabet)
         self.effects = Effects(job.recipe.effects)
 
@@ -64,14 +69,20 @@ class Renderer(ABC):
         vertical = rng.chance(settings.vertical if "CJK" in scripts else settings.vertical_latin)
         vertical = vertical and scripts <= ALPHABETS | {"CJK"}
         style = draw_style(rng, self.recipe.type, vertical, detail_of(scripts))
-        fonts = FontChoice(self.catalogue, rng, text.string, text.lang, style)
+        fonts = self._design.fonts(rng, text.string, text.lang, style)
         yield
-        return typeset(wrap(text.string, text.lang, lines), fonts)
+        return typeset(wrap(text.string, text.lang, lines), fonts, self._design.spacer(rng, style))
 
-    def draw_radius(self, rng: Rng, block: Block, chance: float) -> float:
-        """The radius of an arc for `block`, or 0 to leave it straight."""
-        if not rng.chance(chance) or block.style.vertical or len(block.lines) > 1:
-            return 0.0
+    def draw_bend(
+        self, rng: Rng, block: Block, settings: WordSettings | SceneSettings
+    ) -> Bend | None:
+        draw = rng.random()
+        if draw >= settings.curved + settings.cylinder or block.style.vertical:
+            return None
+        if draw >= settings.curved:
+            return Cylinder(block.width / rng.within(_WRAP), rng.within((-_MOST_SAG, _MOST_SAG)))
+        if len(block.lines) > 1:
+            return None
         arc = math.radians(rng.within(self.recipe.type.curve_by))
         radius = max(block.width / arc, max(block.height, 1) / _MOST_ARC_PER_EM)
-        return radius if rng.chance(0.7) else -radius
+        return Arc(radius if rng.chance(0.7) else -radius)

@@ -2,16 +2,18 @@
 
 import cv2
 
-from synthgen.geometry import Box, Image, Size, Warp, bounds, corners, fill, project
+from synthgen.geometry import Box, Image, Size, bounds, corners, fill, project
 from synthgen.paint.coat import coat, plain, size_of
 from synthgen.paint.colour import ground_colour
 from synthgen.recipe.ink import InkSettings
 from synthgen.rng import Rng
 from synthgen.typeset.layout import Block
+from synthgen.warp import Warp
 
 # No more of a neighbour than this shows, since one that could be read would belong in the label.
 _MOST_SHOWN = 0.42
 _SPACE = 0.22
+_BESIDE = 0.25
 
 
 def _in_view(warp: Warp, size: Size) -> Box:
@@ -44,11 +46,16 @@ def neighbours(block: Block, warp: Warp, size: Size, rng: Rng) -> list[tuple[flo
 
 
 def board_edge(canvas: Image, block: Block, warp: Warp, rng: Rng, settings: InkSettings) -> Image:
-    """A stripe or a field of another colour, above or below a straight block."""
+    """A stripe or a field of another colour above or below a straight block, or a field beside."""
     size = size_of(canvas)
     left, top, right, bottom = _in_view(warp, size)
-    near = block.box[3] + rng.within((0.06, 0.25))
-    far = near + rng.pick((rng.within((0.04, 0.15)), bottom - top))
-    side = rng.pick((-1, 1))
-    stripe = fill(size, warp.points(corners((left, side * near, right, side * far))))
+    side, gap = rng.pick((-1, 1)), rng.within((0.04, 0.2))
+    if rng.chance(_BESIDE):
+        near = block.box[2] + gap
+        box = side * near, top, side * (near + right - left), bottom
+    else:
+        near = block.box[3] + gap
+        far = near + rng.pick((rng.within((0.04, 0.15)), bottom - top))
+        box = left, side * near, right, side * far
+    stripe = fill(size, warp.points(corners(box)))
     return coat(canvas, stripe, plain(size, ground_colour(rng, settings)))

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,39 +12,25 @@ from synthgen.geometry import (
     Image,
     Mask,
     Matrix,
+    Points,
     Size,
+    bounds,
+    corners,
+    project,
     scale_and_shift,
     shift,
     viewpoint,
 )
-from synthgen.paint.coat import size_of
 from synthgen.paint.letters import Finish
-from synthgen.paint.light import recolour
-from synthgen.photos import Photo, load_photo
+from synthgen.paint.light import nightfall, recolour
 from synthgen.recipe.kinds import SceneSettings
+from synthgen.render.backdrop import Backdrop
 from synthgen.rng import Rng
-from synthgen.surfaces.analysis import Surfaces, load_surfaces
+from synthgen.surfaces.analysis import Surfaces
 
 _MAP_SIDE = 300
 _SOFTEST = 1.1
-
-
-class Backdrop:
-    """A decoded photo and what is known of it."""
-
-    def __init__(self, photo: Photo, analysis: Path) -> None:
-        self.photo, self.surfaces = photo, load_surfaces(analysis)
-        self._levels: list[Image] = [load_photo(photo)]
-        self.finish = measure_finish(self._levels[0])
-        self.shrink = size_of(self._levels[0])[0] / photo.size[0]
-
-    def pixels(self, scale: float) -> Image:
-        """The smallest copy that still has about the pixels for `scale` times the photo's size."""
-        level = max(0, math.floor(math.log2(self.shrink / scale) + 0.3))
-        while len(self._levels) <= level:
-            half = [max(side // 2, 1) for side in size_of(self._levels[-1])]
-            self._levels.append(cv2.resize(self._levels[-1], half, interpolation=cv2.INTER_AREA))
-        return self._levels[level]
+_AIMS = 3
 
 
 @dataclass(frozen=True)
@@ -59,6 +44,9 @@ class View:
     regions: Mask
     """As in `surfaces`, but over this view, on a coarse grid."""
     finish: Finish
+    night: bool
+    texts: list[Points]
+    """Quads round the text that the photo already had."""
 
 
 def draw_view(backdrop: Backdrop, rng: Rng, settings: SceneSettings) -> View:
@@ -67,8 +55,7 @@ def draw_view(backdrop: Backdrop, rng: Rng, settings: SceneSettings) -> View:
     cos, sin = math.cos(roll), abs(math.sin(roll))
     reach_x, reach_y = width * cos + height * sin, height * cos + width * sin
     scale = max(reach_x / full_width, reach_y / full_height) * rng.low_within(settings.zoom)
-    x = rng.within((reach_x / scale / 2, full_width - reach_x / scale / 2))
-    y = rng.within((reach_y / scale / 2, full_height - reach_y / scale / 2))
+    x, y = _aim(backdrop, reach_x / scale / 2, reach_y / scale / 2, rng)
     to_image = (
         scale_and_shift(scale, scale, width / 2, height / 2)
         @ viewpoint(0, 0, roll, 1)
@@ -89,27 +76,50 @@ def draw_view(backdrop: Backdrop, rng: Rng, settings: SceneSettings) -> View:
     cell = max(width / _MAP_SIDE, height / _MAP_SIDE, 1)
     grid = math.ceil(width / cell), math.ceil(height / cell)
     focal = backdrop.photo.focal * max(full_width, full_height)
-    zoom, (blur, noise) = scale / backdrop.shrink, backdrop.finish
+    zoom, finish = scale / backdrop.shrink, backdrop.finish
+    regions = seen(backdrop.surfaces.regions, grid, cv2.INTER_NEAREST)
+    texts = _in_frame(
+        backdrop.surfaces.texts * np.array(backdrop.photo.size), to_image, settings.size
+    )
+    for quad in texts:
+        cv2.fillConvexPoly(regions, np.rint(quad / cell).astype(np.int32), (0,))
+    image, night = recolour(image, rng, settings.recolour), rng.chance(settings.night)
     return View(
-        recolour(image, rng, settings.recolour),
+        nightfall(image, rng) if night else image,
         to_image,
         to_image @ scale_and_shift(focal, focal, full_width / 2, full_height / 2),
         backdrop.surfaces,
-        seen(backdrop.surfaces.regions, grid, cv2.INTER_NEAREST),
-        Finish(min(blur * zoom, _SOFTEST), noise * min(zoom, 1 / zoom)),
+        regions,
+        Finish(min(finish.blur * zoom, _SOFTEST), finish.noise * min(zoom, 1 / zoom)),
+        night,
+        texts,
     )
 
 
-def measure_finish(photo: Image) -> Finish:
-    """How soft the sharpest edges are, beyond one pixel's own width, and how grainy the rest is."""
-    if min(size_of(photo)) < 16:
-        return Finish()
-    rows = cv2.cvtColor(photo[::6], cv2.COLOR_RGB2GRAY).astype(np.float32)
-    # One more pixel of blur flattens a sharp edge much more than a soft one.
-    steep = np.abs(np.diff(rows)).max(axis=1)
-    flattened = np.abs(np.diff(cv2.GaussianBlur(rows, (7, 1), 1))).max(axis=1)
-    ratio = float(np.median((steep + 1) / (flattened + 1)))
-    variance = 1 / max(ratio**2 - 1, 0.1)
-    # For pure noise the median second difference is 1.65 deviations; edges hardly move a median.
-    noise = float(np.median(np.abs(np.diff(rows, 2)))) / 1.65
-    return Finish(math.sqrt(max(variance - 0.25, 0)), min(noise, 5))
+def _aim(
+    backdrop: Backdrop, half_width: float, half_height: float, rng: Rng
+) -> tuple[float, float]:
+    """Of a few centres for a view, the one with most surface in sight."""
+    (width, height), regions = backdrop.photo.size, backdrop.surfaces.regions
+    cells = regions.shape[1] / width
+
+    def surface(centre: tuple[float, float]) -> int:
+        left, top = (
+            max(int(cells * edge), 0) for edge in (centre[0] - half_width, centre[1] - half_height)
+        )
+        right, bottom = left + int(2 * half_width * cells), top + int(2 * half_height * cells)
+        return int(np.count_nonzero(regions[top:bottom, left:right]))
+
+    across, down = (half_width, width - half_width), (half_height, height - half_height)
+    return max([(rng.within(across), rng.within(down)) for _ in range(_AIMS)], key=surface)
+
+
+def _in_frame(quads: Points, to_image: Matrix, size: Size) -> list[Points]:
+    """The quads that show. One that the frame cuts becomes the box round what is left of it."""
+    frame, shown = corners((0, 0, *size)).astype(np.float32), []
+    for quad in project(to_image, quads) if len(quads) else ():
+        area, part = cv2.intersectConvexConvex(quad.astype(np.float32), frame)
+        if area >= 4:
+            whole = (quad >= 0).all() and (quad <= size).all()
+            shown.append((quad if whole else corners(bounds(part))).round(1).clip(0, size))
+    return shown

@@ -6,22 +6,16 @@ from collections import Counter
 import cv2
 
 from synthgen.errors import Rejected
-from synthgen.geometry import (
-    Matrix,
-    Points,
-    Size,
-    Warp,
-    bounds,
-    project,
-    scale_and_shift,
-    viewpoint,
-)
+from synthgen.geometry import Matrix, Points, Size, bounds, project, scale_and_shift, viewpoint
 from synthgen.paint.camera import encode, photograph
+from synthgen.paint.coat import mean_colour
 from synthgen.paint.letters import Finish
 from synthgen.paint.light import illuminate
+from synthgen.paint.obstacles import obstruct
 from synthgen.render import grounds, surroundings
+from synthgen.render.frames import frame
 from synthgen.render.job import Job
-from synthgen.render.labels import Legibility, label
+from synthgen.render.labels import Legibility, label, visible
 from synthgen.render.lettering import letter
 from synthgen.render.renderer import Renderer
 from synthgen.render.steps import Steps
@@ -29,6 +23,7 @@ from synthgen.rng import Rng
 from synthgen.sample import Sample, decode
 from synthgen.text.writer import Text
 from synthgen.typeset.layout import Block
+from synthgen.warp import Warp
 
 SMALLEST_EM = 7  # pixels, for Latin text
 _LEVEL = 0.08  # ems that the two ends of a level line may differ by
@@ -74,15 +69,26 @@ class WordRenderer(Renderer):
         canvas, background = self._grounds.draw(rng, index, attempt, size)
         yield
         echoes: list[tuple[float, float]] = []
-        if not warp.radius:
+        if recipe.layout.frame and not warp.bend and rng.chance(recipe.layout.frame):
+            canvas = frame(canvas, block, warp, rng, recipe.ink)
+        elif not warp.bend:
             if rng.chance(settings.neighbours):
                 echoes = surroundings.neighbours(block, warp, size, rng)
-            elif rng.chance(settings.rule) and not block.style.vertical:
+            if rng.chance(settings.rule) and not echoes and not block.style.vertical:
                 canvas = surroundings.board_edge(canvas, block, warp, rng, recipe.ink)
         yield
         canvas, ink = yield from letter(canvas, block, warp, em, rng, recipe, Finish(), echoes)
         yield
-        canvas = self.effects.apply(illuminate(canvas, rng, recipe.light), rng)
+        hidden = None
+        if rng.chance(settings.occluded):
+            # In the ink's colour it could pass for a stroke; in the ground's it only hides.
+            colour = mean_colour(canvas, cv2.bitwise_not(ink.whole))
+            canvas, hidden = obstruct(canvas, rng, em * rng.within((0.04, 0.14)), colour)
+        if rng.chance(settings.blended):
+            share = rng.within((0.1, 0.45))
+            piece = self._grounds.piece(rng, index, attempt, size)
+            canvas = cv2.addWeighted(canvas, 1 - share, piece, share, 0)
+        canvas = self.effects.apply(illuminate(canvas, em, rng, recipe.light), rng)
         yield
         canvas = photograph(canvas, em / block.style.detail, rng, recipe.camera)
         yield
@@ -93,11 +99,11 @@ class WordRenderer(Renderer):
         yield
         grey = decode(encoded, cv2.IMREAD_GRAYSCALE)
         yield
-        legibility = Legibility(grey, ink.face, em)
+        legibility = Legibility(grey, ink.face, hidden, em)
         for word in words:
             if fault := legibility.fault(word):
                 raise Rejected(fault)
-        mask = ink.whole if recipe.masks else None
+        mask = visible(ink.whole, hidden) if recipe.masks else None
         return Sample(encoded, block.text, *size, lines, words, background, mask)
 
     def _pose(self, rng: Rng, block: Block) -> Warp:
@@ -114,10 +120,10 @@ class WordRenderer(Renderer):
         if rng.chance(settings.rotated):
             lowest, highest = settings.rotation
             roll = (lowest + highest) / 2 + rng.around_zero((highest - lowest) / 2) * restraint
-        radius = self.draw_radius(rng, block, settings.curved)
+        bend = self.draw_bend(rng, block, settings)
         distance = max(length, 3) * rng.within((2, 6))
         angles = math.radians(yaw), math.radians(pitch), math.radians(roll)
-        return Warp(viewpoint(*angles, distance), radius)
+        return Warp(viewpoint(*angles, distance), bend)
 
     def _frame(self, rng: Rng, block: Block, posed: Points) -> tuple[Matrix, Size]:
         """Scales the posed text, and cuts a crop round all of its quads."""

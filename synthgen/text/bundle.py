@@ -17,10 +17,10 @@ from synthgen.text.cutting import gap, is_dense
 from synthgen.text.rules import Rules, spell, writable
 
 # Signs use rare words far more than books do, so frequencies are raised to a power below 1.
-_SIGN_FLATTENING = 0.55
+_SIGN_FLATTENING = 0.62
 _PROSE_FLATTENING = 0.8
 # Flattening favours long words. Each letter beyond the fourth costs this factor.
-_LONG_WORD_FACTOR = 0.68
+_LONG_WORD_FACTOR = 0.8
 # Fonts that draw less than this share of a language's words do not support it.
 _LEAST_DRAWABLE = 0.5
 
@@ -78,7 +78,7 @@ class Bundle:
     def _sign_weight(self, zipf: float, length: int) -> float:
         shape = _LONG_WORD_FACTOR ** max(0, length - 4)
         if length <= (1 if is_dense(self._lang) else 2):
-            shape = 0.3
+            shape = 0.3 if length == 1 else 0.7
         return float(10 ** (min(zipf, 6) * _SIGN_FLATTENING) * shape)
 
     @cached_property

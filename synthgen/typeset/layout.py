@@ -1,17 +1,19 @@
 """Lines set together as a block, with quads for its characters, words and lines."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from synthgen.geometry import Box, Points, Warp, union
+from synthgen.geometry import Box, Points, union
 from synthgen.sample import Direction
 from synthgen.typeset.clusters import reads_right_to_left, split_clusters
 from synthgen.typeset.shaping import Glyph, Row
 from synthgen.typeset.style import FontChoice, Style
+from synthgen.warp import Warp
 
 # x' = xx x + xy y + dx and y' = yx x + yy y + dy, in HarfBuzz's order: xx, yx, xy, yy, dx, dy.
 Affine = tuple[float, float, float, float, float, float]
@@ -67,10 +69,13 @@ class Block:
         return min(down, across * min(pitch / _USUAL_PITCH, 1.2))
 
 
-def typeset(text: str, fonts: FontChoice) -> Block:
+def typeset(text: str, fonts: FontChoice, space: Callable[[Row], None] | None = None) -> Block:
     """Sets `text`, a line for each of its own, in the language and style of `fonts`."""
     style, rtl = fonts.style, reads_right_to_left(text)
     rows = [Row(split_clusters(line), rtl, fonts) for line in text.split("\n")]
+    if space:
+        for row in rows:
+            space(row)
     if fonts.only and fonts.only.face.italic:
         style.slant = 0
 

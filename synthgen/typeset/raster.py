@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 import uharfbuzz as hb
 
-from synthgen.geometry import Box, Mask, Size, Warp
+from synthgen.geometry import Box, Mask, Size
 from synthgen.typeset.layout import Block
+from synthgen.warp import Warp
 
 # Drawing a little larger than the picture keeps the warp from softening the edges.
 _OVERSAMPLE = 1.15

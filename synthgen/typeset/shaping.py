@@ -30,6 +30,7 @@ Glyph = tuple[Font, int, float, float, bool]
 _NO_LIGATURES = {"liga": False, "clig": False, "calt": False}
 _FLAGS = hb.BufferFlags.DO_NOT_INSERT_DOTTED_CIRCLE
 _NARROWEST_SPACE = 0.26
+_PLAINLY_CAPITAL = frozenset("ABDEFGHLNQRT")
 
 
 class Row:
@@ -52,12 +53,26 @@ class Row:
 
         for run in visual_runs(clusters, rtl):
             parts = [(run, fonts.only)] if fonts.only else list(self._by_font(run, fonts))
+            if fonts.only and self._has_initial(run):
+                initial = fonts.only.enlarged(self._style.initial)
+                parts = [(run._replace(end=1), initial), (run._replace(start=1), fonts.only)]
             for part, font in reversed(parts) if run.rtl else parts:
                 span = range(part.start, part.end)
                 self.order += reversed(span) if run.rtl else span
                 (self._set_down if fonts.style.vertical else self._set_across)(part, font)
         if len(self.boxes) != sum([cluster.visible for cluster in clusters]) or not self.boxes:
             raise Rejected("a character left no ink")
+
+    def _has_initial(self, run: Run) -> bool:
+        """Only where a later letter shows that the smaller ones are capitals too."""
+        return (
+            self._style.initial > 1
+            and not self._style.vertical
+            and run.end - run.start == len(self._text) > 2
+            and self._text.isalpha()
+            and self._text.isupper()
+            and not _PLAINLY_CAPITAL.isdisjoint(self._text[1:])
+        )
 
     def _by_font(self, run: Run, fonts: FontChoice) -> Iterator[tuple[Run, Font]]:
         """Splits a run as little as the fonts allow, and never between letters that join."""

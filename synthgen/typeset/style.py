@@ -1,6 +1,7 @@
 """The choices that one piece of text is set with, and the fonts that carry them out."""
 
 import math
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -30,6 +31,8 @@ class Style:
     slant: float = 0
     """Sideways shift for each unit of height."""
     tracking: float = 0
+    initial: float = 1
+    """The size of the first letter of a word in capitals, against the others."""
     leading: float = 0.3
     align: float = 0.5
     """0 for the side where lines start, 1 for the other."""
@@ -52,6 +55,7 @@ def draw_style(rng: Rng, settings: TypeSettings, vertical: bool, detail: float) 
         tracking=rng.low_within(
             settings.spaced_by if rng.chance(settings.spaced) else settings.tracking
         ),
+        initial=rng.within((1.15, 1.4)) if rng.chance(settings.initial) else 1,
         leading=rng.within(settings.leading),
         align=0 if vertical else rng.pick((0, 0.5, 0.5)),
         outline=rng.within(settings.outline_by) if rng.chance(settings.outline) else 0,
@@ -85,6 +89,11 @@ class Font:
                 self.shaper.set_variation(tag, lowest + (highest - lowest) * style.axis)
         if style.embolden and weight < _BOLD:
             self.shaper.synthetic_bold = (style.embolden, style.embolden, False)
+
+    def enlarged(self, by: float) -> "Font":
+        larger = copy(self)
+        larger.unit *= by
+        return larger
 
 
 @lru_cache(maxsize=4096)
@@ -131,6 +140,11 @@ class FontChoice:
         face = face or catalogue.pick(rng, text.replace("\n", " "), lang)
         self.only = Font(face, style) if face else None
         self._fallbacks: list[Font] = []
+
+    def allow_others(self) -> None:
+        """Lets other fonts draw what the only one cannot."""
+        if self.only:
+            self.only, self._fallbacks = None, [self.only]
 
     def find(self, text: str) -> Font | None:
         """A font for a part of the text, by preference one that is already in use."""

@@ -1,0 +1,76 @@
+"""Paints a placed sign into a view, touching only the patch under it."""
+
+from dataclasses import dataclass
+
+from synthgen.geometry import Box, Matrix, bounds, corners, grow, project, shift
+from synthgen.paint.board import paint_board, shade_cylinder
+from synthgen.paint.coat import size_of
+from synthgen.paint.letters import paint_letters
+from synthgen.paint.ornaments import ornament
+from synthgen.recipe.model import Recipe
+from synthgen.render.labels import Labels, label
+from synthgen.render.lettering import letter
+from synthgen.render.placement import Placer
+from synthgen.render.signs import Sign
+from synthgen.render.steps import Steps
+from synthgen.render.view import View
+from synthgen.rng import Rng
+from synthgen.typeset.raster import Stencil
+from synthgen.warp import Warp
+
+Window = tuple[slice, slice]
+
+
+@dataclass(frozen=True)
+class Painted:
+    """A block as it went into the picture."""
+
+    labels: Labels
+    ink: Stencil
+    window: Window
+    em: float
+
+
+def paint_sign(
+    view: View, sign: Sign, matrix: Matrix, lying: bool, first_line: int, rng: Rng, recipe: Recipe
+) -> Steps[list[Painted]]:
+    window, to_patch = _window(view, matrix, sign.reach)
+    patch, board = view.image[window], Warp(to_patch.dot(matrix), sign.cylinder)
+    if sign.padding:
+        patch = paint_board(
+            patch, board, sign.box, sign.padding, view.night, rng, recipe.ink, view.finish
+        )
+    finish = view.finish._replace(flat=lying, poisson=rng.chance(recipe.scenes.poisson))
+    painted = []
+    for block, on_sign in sign.parts:
+        yield
+        warp = on_sign.then(matrix)
+        em = block.seen_size(warp)
+        patch, ink = yield from letter(patch, block, warp.then(to_patch), em, rng, recipe, finish)
+        painted.append(
+            Painted(label(block, warp, warp.quads(block.quads), first_line), ink, window, em)
+        )
+        first_line += len(block.lines)
+    view.image[window] = shade_cylinder(patch, board, sign.box, rng) if sign.cylinder else patch
+    return painted
+
+
+def paint_ornament(view: View, placer: Placer, rng: Rng, recipe: Recipe) -> None:
+    """A pattern where text might have been, painted as text is."""
+    columns, rows = rng.randint(4, 12), rng.pick((1, 1, 2, 3))
+    box = 0, 0, columns * rng.within((0.35, 0.9)), rows * rng.within((0.5, 1))
+    reach = grow(box, 0.2, 0.2)
+    matrix = placer.take(placer.find(False, (3, 1)), reach, 1)
+    if matrix is not None:
+        window, to_patch = _window(view, matrix, reach)
+        patch, warp = view.image[window], Warp(to_patch.dot(matrix))
+        shapes = warp.pixels(ornament(rng, columns, rows), box, size_of(patch))
+        em = min(warp.stretch(box))
+        view.image[window] = paint_letters(patch, shapes, shapes, em, rng, recipe.ink, view.finish)
+
+
+def _window(view: View, matrix: Matrix, box: Box) -> tuple[Window, Matrix]:
+    """The pixels round `box`, and the map from the picture to them."""
+    left, top, right, bottom = map(int, grow(bounds(project(matrix, corners(box))), 3, 3))
+    left, top = max(left, 0), max(top, 0)
+    return (slice(top, bottom), slice(left, right)), shift(-left, -top)
