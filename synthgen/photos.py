@@ -4,9 +4,9 @@ import io
 import logging
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,21 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from synthgen.errors import SynthgenError
-from synthgen.files import cache_folder, content_digest, digest, find_files, replacing, stamp
+from synthgen.files import (
+    cache_folder,
+    content_digest,
+    digest,
+    find_files,
+    legible,
+    replacing,
+    stamp,
+)
 from synthgen.progress import progress
 
 BUNDLED = Path(__file__).parent / "backgrounds"
 SUFFIXES = {".avif", ".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+# Pillow goes by content, whatever the name, and would hand a disguised EPS to Ghostscript.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF")
 WORKING_SIDE = 1280
 DEFAULT_FOCAL = 0.85  # a 30 mm lens on 35 mm film, or 61° across the longer side
 # What Pillow raises for a file that it cannot decode.
@@ -57,31 +67,60 @@ def find_photos(paths: Sequence[Path]) -> list[Photo]:
         return [_photo(path, BUNDLED, _describe(path)) for path in files]
     photos = [photo for root in dict.fromkeys(paths) for photo in _photos_under(root)]
     if not photos:
-        raise SynthgenError(f"{', '.join(map(str, paths))}: no usable photo")
+        raise SynthgenError(f"{', '.join(map(str, paths))}: no usable photo ({', '.join(FORMATS)})")
     return photos
 
 
 def load_photo(photo: Photo) -> NDArray[np.uint8]:
     """The upright RGB pixels, scaled down to a longer side of at most `WORKING_SIDE`."""
+    if max(photo.size) <= WORKING_SIDE:
+        return np.array(_decode(photo.path, photo.size))
+    # A large photo is always read from its copy, so the first use and later ones agree.
+    with _opened(_small_copy(photo)) as image:
+        return np.array(image)
+
+
+@contextmanager
+def using_cache() -> Iterator[None]:
     try:
-        if max(photo.size) <= WORKING_SIDE:
-            return np.array(_decode(photo.path, photo.size))
-        # A large photo is always read from its copy, so the first use and later ones agree.
-        copy = cache_folder(_CACHE) / f"{photo.digest}.jpg"
-        if not copy.exists():
-            small = _decode(photo.path, fitted(photo.size, WORKING_SIDE))
-            with replacing(copy) as scratch:
-                small.save(scratch, quality=96, subsampling=0)
-        with Image.open(copy) as image:
-            return np.array(image)
-    except UNREADABLE as error:
-        raise SynthgenError(f"{photo.path}: cannot be read as a photo ({error})") from error
+        yield
+    except OSError as error:
+        raise SynthgenError(
+            f"{error.filename or 'the cache'}: {error.strerror or error}; "
+            "set SYNTHGEN_CACHE to a folder that can be written"
+        ) from error
 
 
 def fitted(size: tuple[int, int], longer_side: int) -> tuple[int, int]:
     """`size` scaled to the given longer side."""
     scale = longer_side / max(size)
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+class _BadPhoto(SynthgenError):
+    pass
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    try:
+        with Image.open(path, formats=FORMATS) as image:
+            yield image
+    except MemoryError:
+        raise
+    except Exception as error:  # Pillow's decoders raise many kinds on damaged files
+        reason = "unknown format" if isinstance(error, UnidentifiedImageError) else error
+        raise _BadPhoto(f"{path}: not a readable photo ({reason})") from error
+
+
+def _small_copy(photo: Photo) -> Path:
+    with using_cache():
+        copy = cache_folder(_CACHE) / f"{photo.digest}.jpg"
+        if not copy.exists():
+            small = _decode(photo.path, fitted(photo.size, WORKING_SIDE))
+            with replacing(copy) as scratch:
+                small.save(scratch, quality=96, subsampling=0)
+    return copy
 
 
 def _photos_under(root: Path) -> list[Photo]:
@@ -96,11 +135,12 @@ def _photos_under(root: Path) -> list[Photo]:
             stamps[path] = stamp(path)
         except OSError as error:
             log.warning(f"{path}: skipped ({error.strerror})")
-    records = _records(root, stamps)
+    with using_cache():
+        records = _records(root, stamps)
     photos = []
     for path, key in stamps.items():
         if "fault" in records[key]:
-            log.warning(f"{path}: skipped, not a readable photo ({records[key]['fault']})")
+            log.warning(f"{records[key]['fault']}; skipped")
         else:
             photos.append(_photo(path, root, records[key]))
     return photos
@@ -109,7 +149,9 @@ def _photos_under(root: Path) -> list[Photo]:
 def _records(root: Path, stamps: dict[Path, str]) -> dict[str, dict[str, Any]]:
     """What is known of each file, by stamp. Only new and changed files are opened."""
     index = cache_folder(_CACHE) / f"{digest(str(root.absolute()))}.json"
-    known = orjson.loads(index.read_bytes()) if index.exists() else {}
+    known = {}
+    with suppress(FileNotFoundError, orjson.JSONDecodeError):
+        known = orjson.loads(index.read_bytes())
     records = {key: known[key] for key in stamps.values() if key in known}
     new = [path for path, key in stamps.items() if key not in known]
     if not new:
@@ -124,37 +166,41 @@ def _records(root: Path, stamps: dict[Path, str]) -> dict[str, dict[str, Any]]:
                 records[stamps[path]] = record
                 advance(1)
     finally:
-        # A fault may pass (a full disk, a missing permission), so it is not remembered.
+        # A fault may pass (a missing permission, an unfinished copy), so it is not remembered.
         sound = {key: record for key, record in records.items() if "fault" not in record}
-        with replacing(index) as scratch:
-            scratch.write_bytes(orjson.dumps(sound))
+        if sound != known:
+            with replacing(index) as scratch:
+                scratch.write_bytes(orjson.dumps(sound))
     return records
 
 
 def _examine(path: Path) -> dict[str, Any]:
     try:
         record = _describe(path)
-        load_photo(_photo(path, path, record))  # only decoding finds a truncated file
-    except UnidentifiedImageError:
-        return {"fault": "unknown format"}
-    except (SynthgenError, *UNREADABLE) as error:
-        return {"fault": str(error.__cause__ or error)}
+        photo = _photo(path, path, record)
+        # Only decoding finds a truncated file.
+        if max(photo.size) > WORKING_SIDE:
+            _small_copy(photo)
+        else:
+            _decode(path, photo.size)
+    except _BadPhoto as error:
+        return {"fault": str(error)}
     return record
 
 
 def _photo(path: Path, root: Path, record: dict[str, Any]) -> Photo:
     name = "/".join(path.parts[len(root.parts) :]) or path.name
-    return Photo(path, name, record["digest"], tuple(record["size"]), record["focal"])
+    return Photo(path, legible(name), record["digest"], tuple(record["size"]), record["focal"])
 
 
 def _describe(path: Path) -> dict[str, Any]:
-    with Image.open(path) as image:
+    with _opened(path) as image:
         exif = image.getexif()
         # Pillow reports a TIFF's size already turned.
         turned = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8) and image.format != "TIFF"
         size = image.size[::-1] if turned else image.size
         focal = _focal(exif.get_ifd(ExifTags.IFD.Exif), image.size)
-    return {"digest": content_digest(path), "size": size, "focal": focal}
+        return {"digest": content_digest(path), "size": size, "focal": focal}
 
 
 def _focal(tags: dict[int, Any], size: tuple[int, int]) -> float:
@@ -174,18 +220,19 @@ def _focal(tags: dict[int, Any], size: tuple[int, int]) -> float:
 
 def _decode(path: Path, size: tuple[int, int]) -> Image.Image:
     """The upright sRGB picture at `size`."""
-    with Image.open(path) as file:
+    with _opened(path) as file:
         file.draft(None, fitted(file.size, max(size)))
         profile = file.info.get("icc_profile")
-        image = _eight_bit(ImageOps.exif_transpose(file))
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-    elif image.mode not in ("L", "RGB", "CMYK"):
-        image = image.convert("RGB")
-    image = image.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
+        ImageOps.exif_transpose(file, in_place=True)
+        image = _eight_bit(file)
+        if image.has_transparency_data:
+            image = image.convert("RGBA")
+        elif image.mode not in ("L", "RGB", "CMYK"):
+            image = image.convert("RGB")
+        image = image.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
     alpha = image.getchannel("A") if image.mode == "RGBA" else None
     if profile:
-        with suppress(ImageCms.PyCMSError):  # viewers ignore a broken profile too
+        with suppress(ImageCms.PyCMSError, TypeError):  # viewers ignore a broken profile too
             srgb = ImageCms.createProfile("sRGB")
             managed = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
             image = managed or image

@@ -130,6 +130,50 @@ def test_bad_files_are_named_once_and_skipped(tmp_path, caplog):
             assert caplog.text.count(name) == 1
 
 
+def test_other_formats_are_not_opened_under_a_photos_name(tmp_path, caplog):
+    quarters().save(tmp_path / "good.png")
+    quarters().save(tmp_path / "script.jpg", "EPS")
+    assert [photo.name for photo in find_photos([tmp_path])] == ["good.png"]
+    assert "script.jpg: not a readable photo (unknown format)" in caplog.text
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "avif", "tif", "bmp", "gif"])
+def test_damaged_photos_load_or_are_skipped(suffix, tmp_path, caplog):
+    exif = Image.Exif()
+    exif[TAG.Orientation] = 6
+    quarters((24, 16)).save(tmp_path / f"whole.{suffix}", exif=exif)
+    whole, rng = np.fromfile(tmp_path / f"whole.{suffix}", np.uint8), np.random.default_rng(0)
+    for number in range(40):
+        damaged = whole.copy()
+        damaged[rng.integers(len(whole), size=3)] = rng.integers(256, size=3)
+        damaged.tofile(tmp_path / f"{number}.{suffix}")
+    photos = find_photos([tmp_path])
+    assert len(photos) + caplog.text.count("; skipped") == 41
+    assert all(load_photo(photo).shape[2] == 3 for photo in photos)
+
+
+def test_a_cache_that_cannot_be_written_is_blamed_and_not_the_photo(tmp_path, monkeypatch):
+    quarters((1500, 1000)).save(tmp_path / "a.jpg")
+    [photo] = find_photos([tmp_path])
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "a.jpg"))
+    for use in (lambda: find_photos([tmp_path]), lambda: load_photo(photo)):
+        with pytest.raises(SynthgenError, match="set SYNTHGEN_CACHE"):
+            use()
+
+
+def test_a_damaged_index_is_made_again_and_a_sound_one_is_left(tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / ".cache"))
+    quarters().save(tmp_path / "a.jpg")
+    (tmp_path / "bad.jpg").touch()
+    photos = find_photos([tmp_path])
+    [index] = (tmp_path / ".cache").rglob("*.json")
+    index.write_text("{")
+    assert find_photos([tmp_path]) == photos
+    written = index.stat().st_ino
+    assert find_photos([tmp_path]) == photos
+    assert index.stat().st_ino == written
+
+
 def test_nothing_usable_stops(tmp_path):
     (tmp_path / "a.jpg").write_text("not a photo")
     with pytest.raises(SynthgenError, match="no usable photo"):

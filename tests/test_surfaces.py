@@ -20,6 +20,7 @@ VIEWS = [(20, 10, 0), (-30, 18, 4), (0, 5, -6), (38, 25, 0)]
 
 
 def analyze(folder, settings, **options):
+    settings = settings.model_copy(update={"existing_text": False})
     return analyze_photos(find_photos([folder / "photos"]), settings, **options)
 
 
@@ -107,6 +108,21 @@ def test_what_might_be_a_plant_is_left_alone():
     assert regions[:, 110:].any()
 
 
+def test_blown_out_white_gets_no_text_unless_a_mask_says_so(tmp_path):
+    room = render_room(0, 0)
+    room.photo[:], room.depth[:], room.mask[:] = 238, 4, SurfaceClass.WALL
+    room.photo[:150] = 255
+    chances = np.eye(len(SurfaceClass), dtype=np.float32)[room.mask]
+    flat = np.full(room.photo.shape, (0, 0, -1), np.float32)
+    geometry = Geometry(room.depth.astype(np.float32), flat, room.depth > 0)
+    regions = find_surfaces(room.photo, DEFAULT_FOCAL, geometry, chances).regions
+    assert not regions[:75].any()
+    assert regions[85:].all()
+    assert surfaces_of(room, tmp_path).regions.all()
+    backdrop = np.full_like(room.photo, 255)
+    assert find_surfaces(backdrop, DEFAULT_FOCAL, geometry, chances).regions.all()
+
+
 @pytest.mark.parametrize("parted_by", ["depth", "paint"])
 def test_a_region_ends_at_a_step_in_depth_or_colour(parted_by, tmp_path):
     room = render_room(0, 0)
@@ -159,6 +175,18 @@ def test_a_bad_map_is_named(file, pixels, message, tmp_path):
         analyze(tmp_path, settings)
 
 
+def test_an_array_is_neither_unpickled_nor_read_past_the_limit(tmp_path):
+    settings = render_room(size=(64, 48)).write(tmp_path)
+    (tmp_path / "depth/room.png").unlink()
+    path = tmp_path / "depth/room.npy"
+    np.save(path, np.full((48, 64), None))
+    with pytest.raises(SynthgenError, match=r"room\.npy: cannot be read"):
+        analyze(tmp_path, settings)
+    np.lib.format.open_memmap(path, "w+", np.uint8, (12_000, 16_000))  # a sparse file
+    with pytest.raises(SynthgenError, match=r"room\.npy: has over 178,000,000"):
+        analyze(tmp_path, settings)
+
+
 def test_two_sources_of_one_thing_are_refused():
     with pytest.raises(SynthgenError, match="depth_model or depth_maps"):
         analyze_photos([], SurfaceSettings(depth_model="a", depth_maps="b"))
@@ -186,23 +214,25 @@ def test_every_bundled_photo_ships_with_connected_regions():
             assert surfaces.planes == (Plane((0, 0, -1), 1, SurfaceClass.WALL),)
 
 
-WITHOUT_TORCH = """
+WITHOUT_EXTRA = """
 import sys
-sys.modules.update(torch=None, scipy=None)
+sys.modules.update(torch=None, scipy=None, rapidocr=None)
 from pathlib import Path
 from synthgen.photos import find_photos
 from synthgen.recipe.surfaces import SurfaceSettings
 from synthgen.surfaces.analyze import analyze_photos
-settings = SurfaceSettings(**dict(zip(["depth_maps", "masks"], sys.argv[2:])))
+settings = SurfaceSettings(**dict(zip(["depth_maps", "masks", "existing_text"], sys.argv[2:])))
 analyze_photos(find_photos([Path(path) for path in sys.argv[1:2]]), settings)
 """
 
 
-def test_only_the_models_need_torch(tmp_path, monkeypatch):
+def test_only_the_models_need_the_extra(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
-    assert run_python(WITHOUT_TORCH).returncode == 0
+    assert run_python(WITHOUT_EXTRA).returncode == 0
     assert not (tmp_path / "cache").exists()
     settings = render_room(size=(64, 48)).write(tmp_path)
     photos = tmp_path / "photos"
-    assert run_python(WITHOUT_TORCH, photos, settings.depth_maps, settings.masks).returncode == 0
-    assert 'pip install ".[analyze]"' in run_python(WITHOUT_TORCH, photos).stderr.splitlines()[-1]
+    own_maps = (photos, settings.depth_maps, settings.masks)
+    assert "existing_text=false" in run_python(WITHOUT_EXTRA, *own_maps).stderr.splitlines()[-1]
+    assert run_python(WITHOUT_EXTRA, *own_maps, "false").returncode == 0
+    assert 'pip install ".[analyze]"' in run_python(WITHOUT_EXTRA, photos).stderr.splitlines()[-1]

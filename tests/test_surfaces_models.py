@@ -19,6 +19,7 @@ from synthgen.surfaces.analyze import analyze_photos, load_surfaces
 from synthgen.surfaces.class_names import class_named
 from synthgen.surfaces.estimator import HEADS
 from synthgen.surfaces.heads import load_heads
+from synthgen.surfaces.models import Segmenter
 from tests.rooms import render_room
 
 LABELS = dict(enumerate(["wall", "sky", "tree", "grass", "chair"]))
@@ -29,7 +30,8 @@ def at(grid, x, y):
 
 
 def analyze(folder, **settings):
-    paths = analyze_photos(find_photos([folder / "photos"]), SurfaceSettings(**settings))
+    settings = SurfaceSettings(existing_text=False, **settings)
+    paths = analyze_photos(find_photos([folder / "photos"]), settings)
     return [load_surfaces(path) for path in paths]
 
 
@@ -134,13 +136,24 @@ def test_a_segmenter_from_a_folder(build, tmp_path):
         assert bool(surfaces.planes) == (kind == "WALL")
 
 
+def test_a_model_sees_the_whole_photo_whatever_its_processor_would_crop(tmp_path):
+    processor = transformers.MobileNetV2ImageProcessor(
+        size={"shortest_edge": 48}, crop_size={"height": 32, "width": 32}
+    )
+    segmenter = Segmenter(saved(tmp_path, segformer()[0], processor), torch.device("cpu"))
+    assert segmenter.inputs([np.zeros((60, 120, 3), np.uint8)])[0].shape == (3, 48, 96)
+
+
 def test_unusable_models_and_devices_are_named(tmp_path):
     depth_maps = render_room(size=(64, 48)).write(tmp_path).depth_maps
     nameless = saved(tmp_path / "nameless", *segformer({0: "LABEL_0", 1: "LABEL_1"}))
     model, processor = segformer()
     pickled = saved(tmp_path / "pickled", model.config, processor)
     torch.save(model.state_dict(), tmp_path / "pickled/pytorch_model.bin")
+    headless = saved(tmp_path / "headless", transformers.SegformerModel(model.config), processor)
     for settings, message in [
+        ({"segmenter": headless}, "headless: has no trained head"),
+        ({"device": "meta"}, "surfaces.device"),
         ({"segmenter": nameless}, "nameless: .*id2label"),
         ({"segmenter": pickled}, "pickled: .*safetensors"),
         ({"segmenter": str(tmp_path / "absent")}, "absent: cannot load"),

@@ -9,7 +9,7 @@ from PIL import Image
 
 from synthgen.errors import SynthgenError
 from synthgen.files import cache_folder, replacing
-from synthgen.photos import BUNDLED, Photo, load_photo
+from synthgen.photos import BUNDLED, Photo, load_photo, using_cache
 from synthgen.progress import progress
 from synthgen.recipe.surfaces import SurfaceSettings
 from synthgen.surfaces.analysis import FORMAT, SUFFIX, load_surfaces, save_surfaces
@@ -50,7 +50,8 @@ def analyze_photos(
 def _analyze_missing(
     photos: Sequence[Photo], estimator: Estimator, elsewhere: Elsewhere | None
 ) -> dict[Photo, Path]:
-    folder = cache_folder(f"surfaces-{FORMAT}.{METHOD}")
+    with using_cache():
+        folder = cache_folder(f"surfaces-{FORMAT}.{METHOD}")
     paths = {photo: folder / f"{estimator.identity(photo)}{SUFFIX}" for photo in photos}
     missing = {path: photo for photo, path in paths.items() if not path.exists()}
     # Photos of like proportions share a pass of the network.
@@ -62,7 +63,7 @@ def _analyze_missing(
     ):
         if elsewhere:
             for photo, analysis in elsewhere(queue, estimator.settings):
-                with replacing(paths[photo]) as scratch:
+                with using_cache(), replacing(paths[photo]) as scratch:
                     scratch.write_bytes(analysis)
                 advance(1)
             return paths
@@ -73,7 +74,8 @@ def _analyze_missing(
             focals = [photo.focal for photo in batch]
             found = pool.map(find, images, focals, *estimates)
             for photo, surfaces in zip(batch, found, strict=True):
-                save_surfaces(surfaces, paths[photo])
+                with using_cache():
+                    save_surfaces(surfaces, paths[photo])
             advance(len(batch))
     return paths
 

@@ -1,5 +1,6 @@
 """Loading transformers models, from safetensors only and without running their code."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,7 +15,9 @@ def choose_device(name: str) -> torch.device:
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:
-        return torch.zeros(1, device=name).device
+        probe = torch.zeros(1, device=name)
+        probe.cpu()  # "meta" holds no values
+        return probe.device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise SynthgenError(
             f'surfaces.device: torch cannot use "{name}" here; try "cpu"'
@@ -27,14 +30,23 @@ def precision(device: torch.device) -> torch.dtype:
 
 def load_model(kind: Any, name: str, device: torch.device, revision: str = "main") -> Any:
     logging.disable_progress_bar()
+    # Or transformers asks a bot to convert a pickled hub model, and loads its pull request.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     with explaining_failure(name):
-        model = kind.from_pretrained(
+        model, report = kind.from_pretrained(
             name,
             revision=revision,
             dtype=precision(device),
             use_safetensors=True,
             trust_remote_code=False,
+            output_loading_info=True,
         )
+    # Missing weights would be made up at random. Some sound models lack unused ones elsewhere.
+    if any(
+        key.startswith(("head.", "decode_head.", "segmentation_head."))
+        for key in report["missing_keys"]
+    ):
+        raise SynthgenError(f"{name}: has no trained head for {type(model).__name__}")
     return model.to(device).eval()
 
 

@@ -48,6 +48,10 @@ class _HubModel:
         self.model = load_model(kind, name, device)
         with explaining_failure(name):
             self.processor = AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
+        # The answer is stretched over the photo, so the input must be all of it and no more.
+        self.processor.do_center_crop = False
+        if self.model.config.model_type == "zoedepth":
+            self.processor.do_pad = False
 
     def inputs(self, images: Images) -> list[torch.Tensor]:
         options = {"return_tensors": "pt", "input_data_format": "channels_last"}
@@ -59,10 +63,11 @@ class DepthModel(_HubModel):
     def __init__(self, name: str, device: torch.device) -> None:
         super().__init__(AutoModelForDepthEstimation, name, device)
         config = self.model.config
-        # Depth Anything says which it gives. Of the rest, only MiDaS's DPTs give inverse depth.
+        # Depth Anything says which it gives. Of the rest, MiDaS and Depth Pro give inverse depth.
         encoder = getattr(getattr(config, "backbone_config", None), "model_type", "")
         midas = config.model_type == "dpt" and encoder != "dinov2"
-        self.inverse = midas or getattr(config, "depth_estimation_type", "") == "relative"
+        relative = getattr(config, "depth_estimation_type", "") == "relative"
+        self.inverse = midas or relative or config.model_type == "depth_pro"
 
     def __call__(self, photos: Sequence[Photo], images: Images) -> list[Geometry]:
         convert = from_inverse_depth if self.inverse else from_depth
