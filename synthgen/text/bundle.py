@@ -16,8 +16,6 @@ from synthgen.text.chance import Weighted
 from synthgen.text.cutting import gap, is_dense
 from synthgen.text.rules import Rules, spell, writable
 
-# Signs use rare words far more than books do, so frequencies are raised to a power below 1.
-_SIGN_FLATTENING = 0.62
 _PROSE_FLATTENING = 0.8
 # Flattening favours long words. Each letter beyond the fourth costs this factor.
 _LONG_WORD_FACTOR = 0.8
@@ -43,7 +41,7 @@ class Vocabulary:
 class Bundle:
     """Words, names, running text and sign patterns. Its words are those that `rules` allow."""
 
-    def __init__(self, lang: str, rules: Rules, cases: frozenset[Case]) -> None:
+    def __init__(self, lang: str, rules: Rules, cases: frozenset[Case], frequency: float) -> None:
         if lang not in SCRIPTS:
             raise SynthgenError(
                 f"text.lang: no bundled text for {lang}; give --corpus, or use {', '.join(SCRIPTS)}"
@@ -55,7 +53,7 @@ class Bundle:
         data = orjson.loads(lzma.decompress(packed.read_bytes()))
         self.names: dict[str, list[str]] = data["names"]
         self.passage: str = data["passage"]
-        self._lang, self._rules = lang, rules
+        self._lang, self._rules, self._frequency = lang, rules, frequency
 
         letters = data["letters"]
         bands = [(zipf, words.split(" ")) for zipf, words in data["words"]]
@@ -76,10 +74,12 @@ class Bundle:
             )
 
     def _sign_weight(self, zipf: float, length: int) -> float:
+        if not self._frequency:
+            return 1
         shape = _LONG_WORD_FACTOR ** max(0, length - 4)
         if length <= (1 if is_dense(self._lang) else 2):
             shape = 0.3 if length == 1 else 0.7
-        return float(10 ** (min(zipf, 6) * _SIGN_FLATTENING) * shape)
+        return float(10 ** (min(zipf, 6) * self._frequency) * shape)
 
     @cached_property
     def sign_words(self) -> Vocabulary:

@@ -32,7 +32,7 @@ class Bundled(Source):
         super().__init__(context)
         # Capitals may stand in for small letters, whichever source asks.
         cases: frozenset[Case] = frozenset(context.settings.case or ("upper", "lower"))
-        self.bundle = load_bundle(self.lang, self.rules, cases)
+        self.bundle = load_bundle(self.lang, self.rules, cases, context.settings.frequency)
         self.fingerprint = self.bundle.fingerprint
         self.gap = gap(self.lang)
         self._makers: dict[str, Maker] = {"word": self.bundle.sign_words.draw}

@@ -36,7 +36,7 @@ class Face:
         return hash(self.content) + self.index
 
 
-@lru_cache(maxsize=384)
+@lru_cache(maxsize=2048)
 def open_face(face: Face) -> hb.Face:
     try:
         return hb.Face(map_font(face.path, face.content), face.index)
