@@ -123,6 +123,7 @@ def export(
             )
             indices = (i for i in walk(source, "Exporting") if is_val(i) == (part == "val"))
             chosen.write(feed.items(indices), output)
+            output.flush()
             result.parts[part] = feed.given - output.left_out.total()
             result.left_out.update(output.left_out)
             if not result.parts[part]:

@@ -24,10 +24,11 @@ def quads(boxes: Sequence[Quad]) -> bytes:
 
 def strings(rows: Sequence[str]) -> bytes:
     """A matrix of characters: padded with spaces, and stored by column."""
-    width = max(map(len, rows))
-    columns = zip(*(row.ljust(width) for row in rows), strict=True)
-    text = _element(_UTF8, (rows[0] if len(rows) == 1 else "".join(map("".join, columns))).encode())
-    return _element(_MATRIX, _heading(_CHAR_CLASS, (len(rows), width)) + text)
+    width, text = max(map(len, rows)), rows[0]
+    if len(rows) > 1:
+        text = "".join(map("".join, zip(*(row.ljust(width) for row in rows), strict=True)))
+    values = _element(_UTF8, text.encode())
+    return _element(_MATRIX, _heading(_CHAR_CLASS, (len(rows), width)) + values)
 
 
 def write_cells(file: IO[bytes], name: str, count: int, cells: IO[bytes]) -> None:

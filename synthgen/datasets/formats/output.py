@@ -1,5 +1,7 @@
 """What a format's `write` is given: the samples, and the folder that it fills."""
 
+import errno
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +15,7 @@ from synthgen.datasets.formats.boxes import Boxes, Quad, SpeltWord, W, WordBox, 
 from synthgen.datasets.pictures import suffix_of
 from synthgen.sample import Kind, Record
 
-_BUFFER = 8192  # Given a size, open() makes no system call to choose one.
+_WAITING_BYTES = 1 << 21
 
 
 @dataclass(slots=True)
@@ -49,19 +51,32 @@ class Output:
     notes: Counter[str]
     """Labels that were written, but not in full or not as their reader will take them."""
     _made: set[str] = field(default_factory=set)
+    _waiting: list[tuple[str, bytes]] = field(default_factory=list)
+    _waiting_bytes: int = 0
 
     def save_image(self, item: Item, subfolder: str = "images/") -> str:
         return self.save(subfolder, f"{item.stem}.{item.suffix}", item.record.image)
 
     def save(self, subfolder: str, name: str, content: bytes) -> str:
-        """Writes a file, and returns its path from `folder`."""
+        """Has a file written by the next `flush`, and returns its path from `folder`."""
         if subfolder not in self._made:
             (self.folder / subfolder).mkdir(exist_ok=True)
             self._made.add(subfolder)
-        # Not Path, which would be slow and would keep each name in the table of interned strings.
-        with open(f"{self.folder}/{subfolder}{name}", "xb", _BUFFER) as file:  # noqa: PTH123
-            file.write(content)
+        self._waiting.append((subfolder + name, content))
+        self._waiting_bytes += len(content)
+        if self._waiting_bytes > _WAITING_BYTES:
+            self.flush()
         return subfolder + name
+
+    def flush(self) -> None:
+        """Files go out together: system calls between samples would cool the CPU's caches."""
+        folder = str(self.folder)
+        for name, content in self._waiting:
+            # Not Path, which is slow and would keep each name in the table of interned strings.
+            with open(f"{folder}/{name}", "xb", buffering=0) as file:  # noqa: PTH123
+                if file.write(content) != len(content):
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        self._waiting, self._waiting_bytes = [], 0
 
     def open(self, name: str) -> BinaryIO:
         return (self.folder / name).open("xb")
