@@ -36,5 +36,8 @@ class Rng(random.Random):
     def below(self, count: int) -> int:
         return int(self.random() * count)
 
+    def whole(self, span: tuple[int, int]) -> int:
+        return span[0] + int(self.random() * (span[1] - span[0] + 1))
+
     def pick(self, items: Sequence[T]) -> T:
         return items[int(self.random() * len(items))]

@@ -12,12 +12,23 @@ import synthgen
 # Black or coloured letters straight on the ground, with nothing else in the picture.
 BARE = {
     "camera.enabled": False,
-    "light": {"uneven": 0, "shade": 0, "dull": 0},
-    "ink": {"shadow": 0, "extrusion": 0, "texture": 0, "contrast": 230, "colourful": 0},
+    "light": {"uneven": 0, "shade": 0, "dull": 0, "glare": 0, "glow": 0},
+    "ink": {
+        "shadow": 0,
+        "extrusion": 0,
+        "texture": 0,
+        "contrast": 230,
+        "colourful": 0,
+        "fitted": 0,
+    },
     "type.underline": 0,
     "type.outline": 0,
     "words.neighbours": 0,
     "words.rule": 0,
+    "words.occluded": 0,
+    "scenes.ornaments": 0,
+    "scenes.occluded": 0,
+    "scenes.night": 0,
 }
 
 

@@ -35,6 +35,10 @@ def set_in(catalogue, name, text, lang, **style):
     return typeset(text, FontChoice(catalogue, Rng(0), text, lang, Style(**style), face))
 
 
+def flat(block, scale):
+    return draw_flat(block, scale, scale)[0]
+
+
 def glyphs(block):
     return [glyph for row, _ in block.rows for _, glyph, *_ in row]
 
@@ -80,7 +84,7 @@ def test_a_line_looks_as_another_renderer_draws_it(catalogue, tmp_path, text, la
     with TTFont(face_named(catalogue, name).path) as file:
         file.flavor = None
         file.save(tmp_path / "font.ttf")
-        ours = tight(draw_flat(block, 160 / (block.fonts.only.unit * file["head"].unitsPerEm))[0])
+        ours = tight(flat(block, 160 / (block.fonts.only.unit * file["head"].unitsPerEm)))
     page = Image.new("L", (2400, 500))
     font = ImageFont.truetype(tmp_path / "font.ttf", 160, layout_engine=ImageFont.Layout.RAQM)
     if block.fonts.only.face.axes:
@@ -110,7 +114,7 @@ def test_arabic_joins_and_starts_at_the_right(catalogue):
     middles = [quad[:, 0].mean() for _, quad in char_boxes(block)]
     assert middles == sorted(middles, reverse=True)
     assert block.lines[0].direction == "rtl"
-    assert pieces(draw_flat(block, 80)[0]) == 3  # مر, حبا and the dot
+    assert pieces(flat(block, 80)) == 3  # مر, حبا and the dot
 
 
 def test_a_ligature_keeps_a_box_for_each_letter(catalogue):
@@ -131,7 +135,7 @@ def test_digits_in_arabic_run_left_to_right(tmp_path):
 
 def test_vowel_marks_are_drawn(catalogue):
     marked, bare = (set_in(catalogue, "Almarai-Regular", t, "ar") for t in ("مَدْرَسَة", "مدرسة"))
-    assert pieces(draw_flat(marked, 120)[0]) == pieces(draw_flat(bare, 120)[0]) + 4
+    assert pieces(flat(marked, 120)) == pieces(flat(bare, 120)) + 4
     assert marked.lines[0].words[0].chars == ["مَ", "دْ", "رَ", "سَ", "ة"]
 
 
@@ -153,10 +157,9 @@ def test_a_word_that_bidi_splits_gets_a_box_for_each_part(catalogue):
 def test_tracking_and_curves_break_no_join(catalogue, text, lang, name, radius):
     plain, spaced = (set_in(catalogue, name, text, lang, tracking=by) for by in (0, 0.4))
     assert glyphs(spaced) == glyphs(plain)
-    bent = rasterise(spaced, Warp(scale_and_shift(120, 120, 450, 250), Arc(radius)), (900, 500))[
-        0
-    ].face
-    assert pieces(bent) == pieces(draw_flat(plain, 120)[0])
+    warp = Warp(scale_and_shift(120, 120, 450, 250), Arc(radius))
+    bent = rasterise(spaced, warp, (120, 120), (900, 500))[0].face
+    assert pieces(bent) == pieces(flat(plain, 120))
 
 
 def test_tracking_spreads_letters_that_do_not_join(catalogue):
@@ -194,8 +197,7 @@ def test_vertical_text_is_upright_with_vertical_punctuation(catalogue, name):
     assert width > 1.5 * height
     assert boxes["東"][0].tolist() == boxes["東"].min(axis=0).tolist()
     alone, down = (
-        tight(draw_flat(set_in(catalogue, name, "駅", "ja", vertical=v), 80)[0])
-        for v in (False, True)
+        tight(flat(set_in(catalogue, name, "駅", "ja", vertical=v), 80)) for v in (False, True)
     )
     assert np.corrcoef(cv2.resize(down, alone.shape[::-1]).flat, alone.flat)[0, 1] > 0.9
 

@@ -12,12 +12,14 @@ from synthgen.recipe.look import CameraSettings
 from synthgen.rng import Rng
 
 
-def photograph(image: Image, em: float, rng: Rng, settings: CameraSettings) -> Image:
+def photograph(
+    image: Image, em: float, rng: Rng, settings: CameraSettings, strength: float = 1.0
+) -> Image:
     """Blur is in proportion to `em`, the text's size in pixels."""
     if settings.enabled:
         image = _soften(image, em, rng, settings)
         if rng.chance(settings.overexposed):
-            image = _overexposed(image, rng)
+            image = _overexposed(image, rng, strength)
         if rng.chance(settings.sharpen):
             amount = rng.within((0.4, 1.4))
             image = cv2.addWeighted(image, 1 + amount, blurred(image, 0.6 + em / 30), -amount, 0)
@@ -59,12 +61,12 @@ def _soften(image: Image, em: float, rng: Rng, settings: CameraSettings) -> Imag
     return image
 
 
-def _overexposed(image: Image, rng: Rng) -> Image:
+def _overexposed(image: Image, rng: Rng, strength: float) -> Image:
     """Its brightest parts pass white, and its mean gets less than halfway there."""
-    means, deviations = cv2.meanStdDev(image)
-    mean, deviation = means.mean(), deviations.mean() + 10
-    target = mean + (255 - mean) * rng.within((0, 0.45))
-    gain = min(max((255 - target) / deviation * rng.within((0.7, 1.4)), 1.1), 3)
+    means, deviations = cv2.meanStdDev(image[::2])
+    mean, deviation = means.item(1), deviations.item(1) + 10
+    target = mean + (255 - mean) * strength * rng.within((0, 0.45))
+    gain = min(max((255 - target) / deviation * rng.within((0.7, 1.4)), 1.1), 1 + 2 * strength**2)
     return cv2.addWeighted(image, gain, image, 0, target - gain * mean)
 
 

@@ -33,7 +33,7 @@ def illuminate(
         shade = blurred(shade, rng.within((0.5, 3)))
         image = darken(image, shade, strength * rng.within((0.2, 0.5)))
     if rng.chance(settings.glow):
-        image = glow(image, em, rng)
+        image = glow(image, em, rng, strength)
     if rng.chance(settings.glare):
         x, y = (em * rng.log_within((3, 12)) / len(_SPOT) for _ in "xy")
         left, top = (
@@ -51,13 +51,13 @@ def illuminate(
     return image
 
 
-def glow(image: Image, em: float, rng: Rng) -> Image:
+def glow(image: Image, em: float, rng: Rng, strength: float) -> Image:
     """A halo round whatever is brighter than the mean."""
     width, height = size = size_of(image)
     step = max(em * rng.within((0.06, 0.25)), 1)
     small = cv2.resize(image, (math.ceil(width / step), math.ceil(height / step)))
     halo = blurred(cv2.subtract(small, cv2.mean(small)), 1.2)
-    return cv2.addWeighted(image, 1, cv2.resize(halo, size), rng.within((0.5, 1.6)), 0)
+    return cv2.addWeighted(image, 1, cv2.resize(halo, size), strength * rng.within((0.5, 1.6)), 0)
 
 
 def nightfall(image: Image, rng: Rng) -> Image:

@@ -16,7 +16,7 @@ class WordSettings(Settings):
     """How much text a crop holds."""
     lines: Annotated[IntSpan, within(1, 20)] = (1, 1)
     """How many lines that text is broken into, where it can be."""
-    size: Annotated[Span, within(8, 256)] = (16, 44)
+    size: Annotated[Span, within(8, 256)] = (18, 39)
     """Pixels to the em."""
     height: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 0
     """Scale every crop to this many pixels high; 0 leaves it to `size`."""

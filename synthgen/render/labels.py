@@ -14,7 +14,7 @@ from synthgen.warp import Warp
 # levels (standard deviation), and the ink has to explain the picture this well (correlation).
 FAINTEST = 7.0
 LEAST_LIKENESS = 0.55
-MOST_HIDDEN = 0.25  # of a character's ink
+MOST_HIDDEN = 0.12  # of a character's ink
 
 
 class Labels(NamedTuple):
@@ -25,7 +25,6 @@ class Labels(NamedTuple):
 def label(block: Block, warp: Warp, placed: Points, first_line: int = 0) -> Labels:
     """`placed` is `warp.quads(block.quads)`, which is slow on a bend and which callers may have."""
     quads = list(placed.round(1))
-    polygons = warp.polygons(block.quads).round(1) if warp.bend else None
     lines, words, at = [], [], 0
     for number, line in enumerate(block.lines, first_line):
         lines.append(Line(line.text, quads[at], line.direction))
@@ -33,7 +32,7 @@ def label(block: Block, warp: Warp, placed: Points, first_line: int = 0) -> Labe
         for text, font, letters in line.words:
             end = at + 1 + len(letters)
             chars = list(map(Char, letters, quads[at + 1 : end]))
-            polygon = None if polygons is None else polygons[at]
+            polygon = warp.polygons(block.quads[at : at + 1])[0].round(1) if warp.bend else None
             words.append(
                 Word(text, quads[at], False, number, block.fonts.lang, font, chars, polygon)
             )
@@ -64,24 +63,23 @@ class Legibility:
         self._layers = cv2.merge(layers if hidden is None else [*layers, cv2.min(face, hidden)])
         self._reach, self._origin = round(1 + 0.08 * em), origin
 
-    def fault(self, word: Word) -> str | None:
-        """Why some character of `word` cannot be read, if one cannot."""
-        reach, (x, y) = self._reach, self._origin
-        for char in word.chars:
-            left, top, width, height = cv2.boundingRect(char.quad.astype(np.int32))
+    def fault(self, words: list[Word]) -> str:
+        """Why some character of `words` cannot be read; empty if all can."""
+        reach, (x, y), layers = self._reach, self._origin, self._layers
+        quads = np.array([char.quad for word in words for char in word.chars], np.int32)
+        for left, top, width, height in map(cv2.boundingRect, quads):
             left, top = left - x, top - y
-            around = self._layers[
+            around = layers[
                 top - reach if top > reach else 0 : top + height + reach,
                 left - reach if left > reach else 0 : left + width + reach,
             ]
             means, deviations = cv2.meanStdDev(around)
-            if len(means) > 3 and means.item(3) > MOST_HIDDEN * means.item(0):
+            ink, grey, product, *hidden = means.ravel().tolist()
+            if hidden and hidden[0] > MOST_HIDDEN * ink:
                 return "hidden by something nearer"
-            ink, grey, product = means.item(0), means.item(1), means.item(2)
-            ink_deviation, grey_deviation = deviations.item(0), deviations.item(1)
-            signal = abs(product * 255 - ink * grey) / (ink_deviation + 1)
+            signal = abs(product * 255 - ink * grey) / (deviations.item(0) + 1)
             if signal < FAINTEST:
                 return "too faint to read"
-            if signal < LEAST_LIKENESS * grey_deviation:
+            if signal < LEAST_LIKENESS * deviations.item(1):
                 return "too blurred or cluttered to read"
-        return None
+        return ""

@@ -21,15 +21,19 @@ def letter(
     canvas: Image,
     block: Block,
     warp: Warp,
-    em: float,
+    stretch: tuple[float, float],
     rng: Rng,
     recipe: Recipe,
     finish: Finish,
     echoes: Sequence[tuple[float, float]] = (),
 ) -> Steps[tuple[Image, Stencil]]:
-    """The painted canvas and the block's own ink. Copies at `echoes` get paint but no label."""
+    """The painted canvas and the block's own ink. Copies at `echoes` get paint but no label.
+
+    `stretch` is `warp.stretch(block.box)`.
+    """
     size = size_of(canvas)
-    own, *others = rasterise(block, warp, size, echoes)
+    em = block.seen_size(*stretch)
+    own, *others = rasterise(block, warp, stretch, size, echoes)
     face, whole = own
     yield
     # Under one character a rule could be a stroke of it: 一 would read as 二.

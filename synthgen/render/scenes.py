@@ -32,6 +32,7 @@ _MOST_MISFITS = 5
 _SPOTS_PER_SIGN = 3
 _SHORT_WORD = {False: (3.0, 1.3), True: (3.8, 1.9)}  # in ems, bare and on a board
 _LIGHT_SCALE = 20  # pixels: the em that glare and glow are sized by
+_GENTLY = 0.5  # A whole scene has a wider range of tones to lose than a crop.
 
 
 class SceneRenderer(Renderer):
@@ -74,7 +75,7 @@ class SceneRenderer(Renderer):
             cover = None if hidden is None else hidden[part.window]
             legibility = Legibility(grey[part.window], part.ink.face, cover, part.em, origin)
             for word in part.labels.words:
-                word.ignore = legibility.fault(word) is not None
+                word.ignore = bool(legibility.fault([word]))
             lines += part.labels.lines
             words += part.labels.words
             if mask is not None:
@@ -134,11 +135,11 @@ class SceneRenderer(Renderer):
         recipe, settings = self.recipe, self.recipe.scenes
         image, hidden = view.image, None
         if view.night:
-            image = glow(image, _LIGHT_SCALE, rng)
+            image = glow(image, _LIGHT_SCALE, rng, _GENTLY)
         if rng.chance(settings.occluded):
             thickness = min(settings.size) * rng.log_within((0.004, 0.05))
             colour = mixed(ground_colour(rng, recipe.ink), mean_colour(image[::16, ::16]), 0.6)
             image, hidden = obstruct(image, rng, thickness, colour)
-        image = self.effects.apply(illuminate(image, _LIGHT_SCALE, rng, recipe.light, 0.5), rng)
-        image = photograph(image, settings.smallest, rng, recipe.camera)
+        image = self.effects.apply(illuminate(image, _LIGHT_SCALE, rng, recipe.light, _GENTLY), rng)
+        image = photograph(image, settings.smallest, rng, recipe.camera, _GENTLY)
         return encode(image, rng, recipe.camera), hidden

@@ -45,8 +45,11 @@ def paint_sign(
     for block, on_sign in sign.parts:
         yield
         warp = on_sign.then(matrix)
-        em = block.seen_size(warp)
-        patch, ink = yield from letter(patch, block, warp.then(to_patch), em, rng, recipe, finish)
+        stretch = warp.stretch(block.box)
+        em = block.seen_size(*stretch)
+        patch, ink = yield from letter(
+            patch, block, warp.then(to_patch), stretch, rng, recipe, finish
+        )
         painted.append(
             Painted(label(block, warp, warp.quads(block.quads), first_line), ink, window, em)
         )

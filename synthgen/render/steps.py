@@ -6,7 +6,9 @@ between stages, and a batch of samples passes through each stage together. Sampl
 so the order changes nothing in them.
 """
 
+from collections import deque
 from collections.abc import Generator
+from itertools import starmap, zip_longest
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -15,11 +17,9 @@ Steps = Generator[None, None, T]
 
 def in_step(jobs: list[Steps[T]]) -> list[T]:
     results: dict[int, T] = {}
-    while len(results) < len(jobs):
-        for number, job in enumerate(jobs):
-            if number not in results:
-                try:
-                    next(job)
-                except StopIteration as stop:
-                    results[number] = stop.value
+
+    def keeping(number: int, job: Steps[T]) -> Steps[None]:
+        results[number] = yield from job
+
+    deque(zip_longest(*starmap(keeping, enumerate(jobs))), maxlen=0)
     return [results[number] for number in range(len(jobs))]

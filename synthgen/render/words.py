@@ -6,7 +6,17 @@ from collections import Counter
 import cv2
 
 from synthgen.errors import Rejected
-from synthgen.geometry import Matrix, Points, Size, bounds, project, scale_and_shift, viewpoint
+from synthgen.geometry import (
+    Image,
+    Mask,
+    Matrix,
+    Points,
+    Size,
+    bounds,
+    project,
+    scale_and_shift,
+    viewpoint,
+)
 from synthgen.paint.camera import encode, photograph
 from synthgen.paint.coat import mean_colour
 from synthgen.paint.letters import Finish
@@ -30,11 +40,12 @@ _LEVEL = 0.08  # ems that the two ends of a level line may differ by
 _LONGEST_SIDE = 16_000
 # Keeping the text for a few attempts stops hard characters from becoming rare.
 _ATTEMPTS_PER_TEXT = 8
+_SHOTS = 2  # Another light and lens cost less than painting again.
 
 
 class WordRenderer(Renderer):
     chunk = grounds.CHUNK
-    abreast = 32
+    abreast = 64
     attempts = 120
 
     def __init__(self, job: Job) -> None:
@@ -55,13 +66,14 @@ class WordRenderer(Renderer):
     def _draw(self, rng: Rng, text: Text, index: int, attempt: int) -> Steps[Sample]:
         recipe, settings = self.recipe, self.recipe.words
         yield
-        block = yield from self.set_text(rng, text, rng.randint(*settings.lines), settings)
+        block = yield from self.set_text(rng, text, rng.whole(settings.lines), settings)
         yield
         pose = self._pose(rng, block)
         posed = pose.quads(block.quads)
         framing, size = self._frame(rng, block, posed)
         warp = pose.then(framing)
-        em = block.seen_size(warp)
+        stretch = warp.stretch(block.box)
+        em = block.seen_size(*stretch)
         if em < SMALLEST_EM * block.style.detail:
             raise Rejected("too small to read at this words.size, words.height or words.width")
 
@@ -77,34 +89,37 @@ class WordRenderer(Renderer):
             if rng.chance(settings.rule) and not echoes and not block.style.vertical:
                 canvas = surroundings.board_edge(canvas, block, warp, rng, recipe.ink)
         yield
-        canvas, ink = yield from letter(canvas, block, warp, em, rng, recipe, Finish(), echoes)
+        canvas, ink = yield from letter(canvas, block, warp, stretch, rng, recipe, Finish(), echoes)
         yield
-        hidden = None
-        if rng.chance(settings.occluded):
-            # In the ink's colour it could pass for a stroke; in the ground's it only hides.
-            colour = mean_colour(canvas, cv2.bitwise_not(ink.whole))
-            canvas, hidden = obstruct(canvas, rng, em * rng.within((0.04, 0.14)), colour)
+        lines, words = label(block, warp, project(framing, posed))
         if rng.chance(settings.blended):
             share = rng.within((0.1, 0.45))
             piece = self._grounds.piece(rng, index, attempt, size)
             canvas = cv2.addWeighted(canvas, 1 - share, piece, share, 0)
-        canvas = self.effects.apply(illuminate(canvas, em, rng, recipe.light), rng)
-        yield
-        canvas = photograph(canvas, em / block.style.detail, rng, recipe.camera)
-        yield
-        encoded = encode(canvas, rng, recipe.camera)
+        for _ in range(_SHOTS):
+            yield
+            image, hidden = self._stage(rng, canvas, ink.whole, em)
+            yield
+            image = photograph(image, em / block.style.detail, rng, recipe.camera)
+            yield
+            encoded = encode(image, rng, recipe.camera)
+            yield
+            grey = decode(encoded, cv2.IMREAD_GRAYSCALE)
+            yield
+            fault = Legibility(grey, ink.face, hidden, em).fault(words)
+            if not fault:
+                mask = visible(ink.whole, hidden) if recipe.masks else None
+                return Sample(encoded, block.text, *size, lines, words, background, mask)
+        raise Rejected(fault)
 
-        yield
-        lines, words = label(block, warp, project(framing, posed))
-        yield
-        grey = decode(encoded, cv2.IMREAD_GRAYSCALE)
-        yield
-        legibility = Legibility(grey, ink.face, hidden, em)
-        for word in words:
-            if fault := legibility.fault(word):
-                raise Rejected(fault)
-        mask = visible(ink.whole, hidden) if recipe.masks else None
-        return Sample(encoded, block.text, *size, lines, words, background, mask)
+    def _stage(self, rng: Rng, image: Image, ink: Mask, em: float) -> tuple[Image, Mask | None]:
+        """The painted text in its light, and what of it lies behind an obstacle."""
+        hidden = None
+        if rng.chance(self.recipe.words.occluded):
+            # In the ink's colour it could pass for a stroke; in the ground's it only hides.
+            colour = mean_colour(image, cv2.bitwise_not(ink))
+            image, hidden = obstruct(image, rng, em * rng.within((0.02, 0.08)), colour)
+        return self.effects.apply(illuminate(image, em, rng, self.recipe.light), rng), hidden
 
     def _pose(self, rng: Rng, block: Block) -> Warp:
         settings = self.recipe.words

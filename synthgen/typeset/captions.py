@@ -35,6 +35,6 @@ def draw_line(text: str, lang: str, catalogue: Catalogue, face: Face | None, em:
         block = typeset(text, FontChoice(catalogue, Rng(0), text, lang, Style(), face))
     except Rejected:
         return np.zeros((strip, 1), np.uint8)
-    ink = draw_flat(block, em)[0][:strip]
+    ink = draw_flat(block, em, em)[0][:strip]
     spare = strip - ink.shape[0]
     return np.pad(ink, ((spare // 2, spare - spare // 2), (0, 0)))

@@ -8,8 +8,9 @@ from synthgen.recipe.layout import LayoutSettings
 from synthgen.rng import Rng
 from synthgen.typeset.catalogue import Catalogue
 from synthgen.typeset.clusters import JOINED
+from synthgen.typeset.font import CAP_HEIGHT, Font
 from synthgen.typeset.shaping import Glyph, Row
-from synthgen.typeset.style import CAP_HEIGHT, Font, FontChoice, Style
+from synthgen.typeset.style import FontChoice, Style
 
 _WIDEST = 1.12  # times the ink of a zero
 
@@ -19,7 +20,10 @@ class Design:
         self._settings, self._catalogue = settings, catalogue
         by_name = {face.name: face for face in catalogue.faces}
         if missing := [name for name in settings.faces if name not in by_name]:
-            raise SynthgenError(f"layout.faces: no font in use is called {missing[0]}")
+            raise SynthgenError(
+                f"layout.faces: no font in use is called {missing[0]:.60}; "
+                "with your own fonts, --set layout.faces=[]"
+            )
         self._faces = [by_name[name] for name in settings.faces]
 
     def fonts(self, rng: Rng, text: str, lang: str, style: Style) -> FontChoice:
@@ -77,7 +81,7 @@ def _cell(row: Row, style: Style) -> tuple[float, float]:
 
 
 def _narrowed(font: Font, style: Style, share: float) -> Font:
-    narrow = Font(font.face, style)
+    narrow = style.font(font.face)
     narrow.unit = font.unit
     across, down = narrow.shaper.scale
     narrow.shaper.scale = round(across * share), down

@@ -3,23 +3,24 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from synthgen.geometry import Box, Points, union
+from synthgen.geometry import Box, Points, grow, union
 from synthgen.sample import Direction
 from synthgen.typeset.clusters import reads_right_to_left, split_clusters
 from synthgen.typeset.shaping import Glyph, Row
 from synthgen.typeset.style import FontChoice, Style
-from synthgen.warp import Warp
 
 # x' = xx x + xy y + dx and y' = yx x + yy y + dy, in HarfBuzz's order: xx, yx, xy, yy, dx, dy.
 Affine = tuple[float, float, float, float, float, float]
 
 # Room for the soft edge of the ink, which also gives a hairline's box some area.
 _FRINGE = 0.012
+_CORNERS = np.array(((0, 1), (2, 1), (2, 3), (0, 3)))  # of a Box
 _USUAL_PITCH, _NARROWEST_PITCH = 0.56, 0.3  # ems from one letter to the next
 
 
@@ -39,6 +40,7 @@ class SetLine(NamedTuple):
 class Block:
     """Flat text in ems, centred on the origin."""
 
+    text: str
     lines: list[SetLine]
     quads: Points
     """For each line: its own quad, then for each word its own and those of its characters."""
@@ -48,10 +50,6 @@ class Block:
     fonts: FontChoice
 
     @property
-    def text(self) -> str:
-        return "\n".join(line.text for line in self.lines)
-
-    @property
     def width(self) -> float:
         return 2 * self.box[2]
 
@@ -59,9 +57,8 @@ class Block:
     def height(self) -> float:
         return 2 * self.box[3]
 
-    def seen_size(self, warp: Warp) -> float:
-        """Pixels to the em, less for letters that are narrow or seen from the side."""
-        across, down = warp.stretch(self.box)
+    def seen_size(self, across: float, down: float) -> float:
+        """Pixels to the em at this stretch, less for letters that are narrow or seen aslant."""
         if self.style.vertical:
             return min(across, down)
         letters = max([len(line.text) for line in self.lines])
@@ -80,80 +77,94 @@ def typeset(text: str, fonts: FontChoice, space: Callable[[Row], None] | None = 
         style.slant = 0
 
     extents = [union(list(row.boxes.values())) for row in rows]
-    placements = _stack(extents, style, rtl)
-    lines: list[SetLine] = []
-    # Points are complex numbers here: NumPy is slower on so few.
-    points: list[complex] = []
-    outlines: list[complex] = []
+    # Every box grows by this much, which slant and stretch leave the same on the page.
+    rim = style.outline + _FRINGE
+    rims = rim * math.hypot(1, style.slant) / style.width, rim
+    placements, box = _stack([grow(extent, *rims) for extent in extents], style, rtl)
+    lines, quads = [], []
     for row, extent, placement in zip(rows, extents, placements, strict=True):
-        line, boxes = _label(row, extent, rtl)
+        line, boxes, standing = _label(row, extent, rtl)
         lines.append(line)
-        quads = _place(boxes, placement, style)
-        points += quads
-        outlines += quads[:4]
-    xs, ys = [point.real for point in outlines], [point.imag for point in outlines]
-    left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
-    x, y = (left + right) / 2, (top + bottom) / 2
+        quads.append(_place(boxes, standing, placement, rims))
     return Block(
+        "\n".join([line.text for line in lines]),
         lines,
-        (np.array(points) - complex(x, y)).view(np.float64).reshape(-1, 4, 2),
-        (left - x, top - y, right - x, bottom - y),
-        [
-            (row.glyphs, (xx, yx, xy, yy, dx - x, dy - y))
-            for row, (xx, yx, xy, yy, dx, dy) in zip(rows, placements, strict=True)
-        ],
+        np.concatenate(quads) if len(quads) > 1 else quads[0],
+        box,
+        list(zip([row.glyphs for row in rows], placements, strict=True)),
         style,
         fonts,
     )
 
 
-def _stack(extents: list[Box], style: Style, rtl: bool) -> list[Affine]:
-    """Where each row goes. Columns of vertical text follow each other leftwards."""
+def _stack(extents: list[Box], style: Style, rtl: bool) -> tuple[list[Affine], Box]:
+    """Where each row goes for all to be centred, and the box round them.
+
+    Columns of vertical text follow each other leftwards.
+    """
     _, above, _, below = union(extents)
-    step = below - above + style.leading + 2 * style.outline
-    align = 1 - style.align if rtl else style.align
-    placements: list[Affine] = []
-    for number, (left, _, right, _) in enumerate(extents):
-        start = -(left + (right - left) * align) * style.width
-        if style.vertical:
-            placements.append((0, 1, -1, 0, -number * step, start))
-        else:
-            placements.append((style.width, 0, -style.slant, 1, start, number * step))
-    return placements
+    step = below - above + style.leading - 2 * _FRINGE
+    align, width, slant = 1 - style.align if rtl else style.align, style.width, style.slant
+    starts, boxes, drop = [], [], 0.0
+    for left, top, right, bottom in extents:
+        start = -(left + (right - left) * align) * width
+        least, most = (
+            (-slant * bottom, -slant * top) if slant > 0 else (-slant * top, -slant * bottom)
+        )
+        boxes.append(
+            (start + left * width + least, drop + top, start + right * width + most, drop + bottom)
+        )
+        starts.append((start, drop))
+        drop += step
+    left, top, right, bottom = union(boxes)
+    x, y, across, down = (
+        (left + right) / 2,
+        (top + bottom) / 2,
+        (right - left) / 2,
+        (bottom - top) / 2,
+    )
+    if style.vertical:
+        return [(0, 1, -1, 0, y - dy, dx - x) for dx, dy in starts], (-down, -across, down, across)
+    return [(width, 0, -slant, 1, dx - x, dy - y) for dx, dy in starts], (
+        -across,
+        -down,
+        across,
+        down,
+    )
 
 
-def _label(row: Row, extent: Box, rtl: bool) -> tuple[SetLine, list[tuple[Box, bool]]]:
-    """A row's texts, and their boxes in the order of `Block.quads`, each with whether it stands."""
-    clusters, upright = row.clusters, row.upright
-    boxes, words = [(extent, bool(upright))], []
+def _label(row: Row, extent: Box, rtl: bool) -> tuple[SetLine, list[Box], list[int]]:
+    """A row's texts, their boxes in the order of `Block.quads`, and which of those stand."""
+    texts, own, upright = row.texts, row.boxes, row.upright
+    boxes, standing, words = [extent], [0] if upright else [], []
     for members in _words(row):
-        visible = [at for at in members if at in row.boxes]
+        visible = [at for at in members if at in own]
         if visible:
-            own = [row.boxes[at] for at in visible]
-            whole = extent if len(own) == len(row.boxes) else union(own)
-            boxes.append((whole, not upright.isdisjoint(visible)))
-            boxes += zip(own, map(upright.__contains__, visible), strict=True)
-            text = "".join([clusters[at].text for at in members])
+            if not upright.isdisjoint(visible):
+                standing.append(len(boxes))
+                standing += [n for n, at in enumerate(visible, len(boxes) + 1) if at in upright]
+            letters = list(map(own.__getitem__, visible))
+            boxes.append(extent if len(letters) == len(own) else union(letters))
+            boxes += letters
+            text = "".join(map(texts.__getitem__, members))
             font = row.fonts[visible[0]].face.name
-            words.append(SetWord(text, font, [clusters[at].text for at in visible]))
+            words.append(SetWord(text, font, list(map(texts.__getitem__, visible))))
     direction: Direction = "ttb" if upright else "rtl" if rtl else "ltr"
-    return SetLine("".join([cluster.text for cluster in clusters]), direction, words), boxes
+    return SetLine("".join(texts), direction, words), boxes, standing
 
 
-def _place(boxes: list[tuple[Box, bool]], placement: Affine, style: Style) -> list[complex]:
-    xx, yx, xy, yy, dx, dy = placement
-    along, down, origin = complex(xx, yx), complex(xy, yy), complex(dx, dy)
-    y = style.outline + _FRINGE
-    x = y * math.hypot(1, style.slant) / style.width
-    points: list[complex] = []
-    for (left, top, right, bottom), stands in boxes:
-        start, end = origin + along * (left - x), origin + along * (right + x)
-        above, below = down * (top - y), down * (bottom + y)
-        if stands:  # Once the row is turned, an upright glyph's top left is the row's bottom left.
-            points += start + below, start + above, end + above, end + below
-        else:
-            points += start + above, end + above, end + below, start + below
-    return points
+def _place(
+    boxes: list[Box], standing: list[int], placement: Affine, rims: tuple[float, float]
+) -> Points:
+    (xx, yx, xy, yy, dx, dy), (x, y) = placement, rims
+    grown = np.fromiter(chain.from_iterable(boxes), float, 4 * len(boxes)).reshape(-1, 4)
+    grown += (-x, -y, x, y)
+    quads: Points = cv2.transform(
+        grown.take(_CORNERS, axis=1), np.array(((xx, xy, dx), (yx, yy, dy)))
+    )
+    if standing:  # Once the row is turned, an upright glyph's top left is the row's bottom left.
+        quads[standing] = np.roll(quads[standing], 1, axis=1)
+    return quads
 
 
 def _words(row: Row) -> list[list[int]]:

@@ -24,40 +24,37 @@ class Stencil(NamedTuple):
 
 
 def rasterise(
-    block: Block, warp: Warp, size: Size, echoes: Sequence[tuple[float, float]] = ()
+    block: Block,
+    warp: Warp,
+    stretch: tuple[float, float],
+    size: Size,
+    echoes: Sequence[tuple[float, float]] = (),
 ) -> list[Stencil]:
     """The ink of `block` in a picture of `size`, then that of a copy at each flat offset."""
-    across, down = warp.stretch(block.box)
-    scale, outline = max(across, down) * _OVERSAMPLE, block.style.outline
-    if outline:
-        reach = math.ceil(outline * scale)
-        scale = reach / outline  # The outline is then a whole number of pixels wide.
-    flat, (left, top, right, bottom) = draw_flat(block, scale)
-    layers = [flat]
-    if outline:
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
-        layers.append(cv2.dilate(flat, disc))
-    x, y = across * _OVERSAMPLE / scale, down * _OVERSAMPLE / scale
-    if min(x, y) < 0.7:  # The warp alone would skip over thin strokes.
-        shrunk = math.ceil(flat.shape[1] * x), math.ceil(flat.shape[0] * y)
-        layers = [cv2.resize(layer, shrunk, interpolation=cv2.INTER_AREA) for layer in layers]
-
+    across, down = stretch[0] * _OVERSAMPLE, stretch[1] * _OVERSAMPLE
+    disc = None
+    if outline := block.style.outline:
+        # At these scales the outline is a whole number of pixels wide.
+        x_reach, y_reach = math.ceil(outline * across), math.ceil(outline * down)
+        across, down = x_reach / outline, y_reach / outline
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * x_reach + 1, 2 * y_reach + 1))
+    face, (left, top, right, bottom) = draw_flat(block, across, down)
+    whole = face if disc is None else cv2.dilate(face, disc)
     stencils = []
     for x, y in ((0, 0), *echoes):
-        seen = [
-            warp.pixels(one, (left + x, top + y, right + x, bottom + y), size) for one in layers
-        ]
-        stencils.append(Stencil(seen[0], seen[-1]))
+        box = left + x, top + y, right + x, bottom + y
+        seen = warp.pixels(face, box, size)
+        stencils.append(Stencil(seen, seen if disc is None else warp.pixels(whole, box, size)))
     return stencils
 
 
-def draw_flat(block: Block, scale: float) -> tuple[Mask, Box]:
-    """The letters at `scale` pixels to the em, and the box of the flat plane that they cover."""
-    width, height = math.ceil(block.width * scale) + 2, math.ceil(block.height * scale) + 2
+def draw_flat(block: Block, across: float, down: float) -> tuple[Mask, Box]:
+    """The letters at so many pixels to the em, and the box of the flat plane that they cover."""
+    width, height = math.ceil(block.width * across) + 2, math.ceil(block.height * down) + 2
     raster = hb.RasterDraw()
-    for glyphs, placement in block.rows:
-        xx, yx, xy, yy, dx, dy = [value * scale for value in placement]
-        dx, dy = dx + width / 2, dy + height / 2
+    for glyphs, (xx, yx, xy, yy, dx, dy) in block.rows:
+        xx, xy, dx = xx * across, xy * across, dx * across + width / 2
+        yx, yy, dy = yx * down, yy * down, dy * down + height / 2
         for font, glyph, x, y, on_its_back in glyphs:
             unit = font.unit
             x, y = xx * x + xy * y + dx, yx * x + yy * y + dy
@@ -68,5 +65,5 @@ def draw_flat(block: Block, scale: float) -> tuple[Mask, Box]:
             raster.draw_glyph(font.shaper, glyph)
     raster.extents = hb.RasterExtents(0, 0, width, height, width)
     mask = np.frombuffer(raster.render().buffer, np.uint8).reshape(height, width)
-    x, y = width / 2 / scale, height / 2 / scale
+    x, y = width / 2 / across, height / 2 / down
     return mask, (-x, -y, x, y)

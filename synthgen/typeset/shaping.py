@@ -5,8 +5,8 @@ glyphs lie on their backs; the layout turns the whole row afterwards.
 """
 
 import unicodedata
-from collections.abc import Iterator
-from itertools import accumulate, groupby
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
 
 import uharfbuzz as hb
 
@@ -21,7 +21,8 @@ from synthgen.typeset.clusters import (
     Run,
     visual_runs,
 )
-from synthgen.typeset.style import CAP_HEIGHT, Font, FontChoice
+from synthgen.typeset.font import CAP_HEIGHT, Font
+from synthgen.typeset.style import FontChoice
 
 # The font, the glyph, where its origin is, and whether it lies on its back.
 Glyph = tuple[Font, int, float, float, bool]
@@ -46,10 +47,13 @@ class Row:
         self.order: list[int] = []
         """Every cluster, as met along the row."""
         self._lang, self._style, self._pen = fonts.lang, fonts.style, 0.0
-        texts = [cluster.text for cluster in clusters]
+        self.texts = texts = [cluster.text for cluster in clusters]
         self._text = "".join(texts)
-        self._starts = [0, *accumulate(map(len, texts))]
-        self._owners = [at for at, text in enumerate(texts) for _ in text]
+        self._starts: Sequence[int] = range(len(texts) + 1)
+        self._owners: Sequence[int] = self._starts
+        if len(self._text) > len(texts):
+            self._starts = [0, *accumulate(map(len, texts))]
+            self._owners = [at for at, text in enumerate(texts) for _ in text]
 
         for run in visual_runs(clusters, rtl):
             parts = [(run, fonts.only)] if fonts.only else list(self._by_font(run, fonts))
@@ -110,40 +114,44 @@ class Row:
         buffer = self._shape(run, font, "rtl" if run.rtl else "ltr")
         joined = run.script in JOINED or (font.cursive and run.script in ALPHABETS)
         tracking = 0.0 if joined else self._style.tracking
-        unit, pen, extents_of = font.unit, self._pen, font.shaper.get_glyph_extents
-        clusters, owners, glyphs = self.clusters, self._owners, self.glyphs
+        unit, swell, inks, pen = font.unit, font.swell, font.inks, self._pen
+        clusters, owners, glyphs, boxes = self.clusters, self._owners, self.glyphs, self.boxes
         # HarfBuzz names a group of glyphs after its first cluster; a ligature covers several.
-        inks: dict[int, Box | None] = {}
+        met, blank = [], False
+        owner = -1
         for info, position in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
-            owner, glyph = owners[info.cluster], info.codepoint
-            cluster = clusters[owner]
             x_offset, y_offset, advance, _ = position.position
-            if owner not in inks:
-                inks[owner] = None
-                pen += tracking if cluster.visible else 0
+            if owner != (owner := owners[info.cluster]):
+                met.append(owner)
+                cluster = clusters[owner]
+                if cluster.visible:
+                    pen += tracking
+                    self.fonts[owner] = font
+                else:
+                    blank = True
             if cluster.space:
                 pen += max(advance * unit, _NARROWEST_SPACE) + 2 * max(tracking, 0)
                 continue
-            if not glyph:
+            if not (glyph := info.codepoint):
                 raise Rejected("a font lacks a glyph")
-            x, y = pen + x_offset * unit, baseline - y_offset * unit
-            left, top, width, height = extents_of(glyph)
-            if width and height:
-                left, top = x + left * unit, y - top * unit
-                box, before = (left, top, left + width * unit, top - height * unit), inks[owner]
-                inks[owner] = union([before, box]) if before else box
+            if ink := inks[glyph]:
+                x, y = pen + x_offset * unit, baseline - y_offset * unit
+                left, top, right, bottom = ink
+                box = (
+                    x + left * unit,
+                    y + (top - swell) * unit,
+                    x + (right + swell) * unit,
+                    y + bottom * unit,
+                )
+                boxes[owner] = union([boxes[owner], box]) if owner in boxes else box
                 glyphs.append((font, glyph, x, y, False))
             pen += advance * unit
         self._pen = pen
 
-        end = run.end
-        for owner in sorted(inks, reverse=True):
-            ink = inks[owner]
-            if ink and end - owner == 1 and clusters[owner].visible:
-                self.boxes[owner], self.fonts[owner] = ink, font
-            elif ink:
-                self._share(ink, owner, end, run.rtl, font)
-            end = owner
+        if blank or len(met) < run.end - run.start:
+            for start, end in pairwise([*sorted(met), run.end]):
+                if start in boxes and (end - start > 1 or not clusters[start].visible):
+                    self._share(boxes.pop(start), start, end, run.rtl, font)
 
     def _share(self, ink: Box, start: int, end: int, rtl: bool, font: Font) -> None:
         """Gives `ink` to clusters `start` to `end`, in equal slices if they form a ligature."""

@@ -1,22 +1,14 @@
 """The choices that one piece of text is set with, and the fonts that carry them out."""
 
 import math
-from copy import copy
 from dataclasses import dataclass
-from functools import lru_cache
-
-import cv2
-import numpy as np
-import uharfbuzz as hb
 
 from synthgen.errors import Rejected
 from synthgen.recipe.look import TypeSettings
 from synthgen.rng import Rng
-from synthgen.typeset.catalogue import Catalogue, Face, open_face
+from synthgen.typeset.catalogue import Catalogue, Face
 from synthgen.typeset.clusters import ALPHABETS
-
-CAP_HEIGHT = 0.7
-_BOLD = 650
+from synthgen.typeset.font import Font
 
 
 @dataclass(slots=True)
@@ -41,6 +33,9 @@ class Style:
     stacked: bool = False
     detail: float = 1
     """How many times the pixels of Latin text this text needs in order to be read."""
+
+    def font(self, face: Face) -> Font:
+        return Font(face, self.weight, self.axis, self.embolden)
 
 
 def draw_style(rng: Rng, settings: TypeSettings, vertical: bool, detail: float) -> Style:
@@ -71,59 +66,6 @@ def detail_of(scripts: set[str]) -> float:
     return 1.0 if scripts <= ALPHABETS else 1.35
 
 
-class Font:
-    """A face at one style."""
-
-    __slots__ = ("cursive", "face", "shaper", "unit")
-
-    def __init__(self, face: Face, style: Style) -> None:
-        self.face = face
-        self.unit, self.cursive = _measure(face)
-        self.shaper = hb.Font(open_face(face))
-        weight: float = face.weight
-        for tag, lowest, _, highest in face.axes:
-            if tag == "wght":
-                weight = min(max(style.weight, lowest), highest)
-                self.shaper.set_variation(tag, weight)
-            elif tag in ("wdth", "opsz"):
-                self.shaper.set_variation(tag, lowest + (highest - lowest) * style.axis)
-        if style.embolden and weight < _BOLD:
-            self.shaper.synthetic_bold = (style.embolden, style.embolden, False)
-
-    def enlarged(self, by: float) -> "Font":
-        larger = copy(self)
-        larger.unit *= by
-        return larger
-
-
-@lru_cache(maxsize=4096)
-def _measure(face: Face) -> tuple[float, bool]:
-    """Ems to a font unit, so that capitals match across fonts, and whether letters join up."""
-    font = hb.Font(open_face(face))
-    em = font.face.upem
-    capital = font.get_glyph_extents(font.get_nominal_glyph(ord("H")) or font.face.glyph_count)
-    height = capital.y_bearing / em if capital and capital.y_bearing > 0 else CAP_HEIGHT
-    unit = min(max(CAP_HEIGHT / height, 0.75), 1.5) / em
-
-    letter = font.get_nominal_glyph(ord("u"))
-    if not letter:
-        return unit, False
-    raster, scale = hb.RasterDraw(), 128 * unit
-    for position in range(2):
-        raster.transform = (
-            scale,
-            0,
-            0,
-            scale,
-            position * scale * font.get_glyph_h_advance(letter),
-            0,
-        )
-        raster.draw_glyph(font, letter)
-    raster.extents = hb.RasterExtents(-32, -32, 320, 160, 320)
-    pair = np.frombuffer(raster.render().buffer, np.uint8).reshape(160, 320)
-    return unit, cv2.connectedComponents(pair)[0] == 2
-
-
 class FontChoice:
     """The fonts of one piece of text: a single one where some font draws all of it."""
 
@@ -138,7 +80,7 @@ class FontChoice:
     ) -> None:
         self._catalogue, self._rng, self.lang, self.style = catalogue, rng, lang, style
         face = face or catalogue.pick(rng, text.replace("\n", " "), lang)
-        self.only = Font(face, style) if face else None
+        self.only = style.font(face) if face else None
         self._fallbacks: list[Font] = []
 
     def allow_others(self) -> None:
@@ -152,7 +94,7 @@ class FontChoice:
             if self._catalogue.can_draw(font.face, text):
                 return font
         if face := self._catalogue.pick(self._rng, text, self.lang):
-            self._fallbacks.append(Font(face, self.style))
+            self._fallbacks.append(self.style.font(face))
             return self._fallbacks[-1]
         return None
 
