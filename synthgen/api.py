@@ -13,6 +13,7 @@ from synthgen.datasets.reading import Dataset, open_data
 from synthgen.datasets.report.page import write_report
 from synthgen.datasets.sheet import contact_sheet, font_sheet, readable_samples, save_picture
 from synthgen.errors import SynthgenError
+from synthgen.fitting.fit import fit
 from synthgen.photos import find_photos
 from synthgen.recipe.load import load_recipe
 from synthgen.recipe.model import Recipe
@@ -33,6 +34,7 @@ __all__ = [
     "analyze",
     "check",
     "export",
+    "fit",
     "list_fonts",
     "load_recipe",
     "merge",

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from synthgen.cli import convert, generate, inspect, models
+from synthgen.cli import convert, fit, generate, inspect, models
 from synthgen.errors import SynthgenError
 from synthgen.version import VERSION
 
@@ -25,6 +25,7 @@ for command in (
     inspect.preview,
     inspect.fonts,
     inspect.recipe,
+    fit.fit,
     convert.check,
     convert.export,
     convert.merge,

@@ -1,11 +1,14 @@
 """A recipe as commented TOML, generated from its types."""
 
+import re
 from typing import Any
 
 import tomli_w
 from pydantic import BaseModel
 
 from synthgen.recipe.model import Recipe
+
+_BARE = re.compile(r"[A-Za-z0-9_-]+")
 
 
 def to_toml(recipe: Recipe) -> str:
@@ -31,7 +34,10 @@ def inline(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(inline, value))}]"
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{inline(key)} = {inline(item)}' for key, item in value.items())}}}"
+        pairs = (
+            (key if _BARE.fullmatch(key) else inline(key), item) for key, item in value.items()
+        )
+        return f"{{{', '.join(f'{key} = {inline(item)}' for key, item in pairs)}}}"
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return tomli_w.dumps({"x": value}).removeprefix("x = ").rstrip("\n")

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from synthgen.fit.strokes import HEIGHT, Strokes, middle
+from synthgen.fitting.strokes import HEIGHT, Strokes, middle
 from synthgen.recipe.ink import Swatch
 
 Rgb = NDArray[np.float64]
