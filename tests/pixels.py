@@ -88,7 +88,7 @@ def assert_boxes_fit(sample, ink, faint_ink):
     """`ink` lies in the boxes of words and characters, and `faint_ink` reaches their four sides."""
     points, faint = centres(ink), centres(faint_ink)
     in_word, in_char = np.zeros((2, len(points)), bool)
-    for word in sample.words:
+    for word in filter(lambda word: word.text, sample.words):
         held = inside(word.quad, points, 1)
         in_word |= held if word.polygon is None else held & inside(word.polygon, points, 1)
         height = np.linalg.norm(word.quad[3] - word.quad[0])

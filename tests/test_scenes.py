@@ -1,5 +1,7 @@
 """Scenes: true labels, and text that lies on the surfaces of a room whose planes are known."""
 
+from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 
 import cv2
@@ -8,9 +10,16 @@ import pytest
 import shapely
 
 from synthgen.errors import SynthgenError
+from synthgen.geometry import project
+from synthgen.paint.letters import Finish, paint_letters
 from synthgen.photos import DEFAULT_FOCAL
+from synthgen.recipe.ink import InkSettings
+from synthgen.recipe.load import load_recipe
 from synthgen.render.backdrop import measure_finish
-from synthgen.surfaces.analysis import SurfaceClass
+from synthgen.render.scenes import SceneRenderer
+from synthgen.rng import Rng
+from synthgen.run.preparation import prepare
+from synthgen.surfaces.analysis import SurfaceClass, load_surfaces, save_surfaces
 from tests.pixels import BARE, assert_boxes_fit, assert_well_formed, centres, draw, grey, inside
 from tests.rooms import render_room
 
@@ -24,6 +33,14 @@ def to_photo(sample, points):
     return cv2.perspectiveTransform(points[None], np.linalg.inv(sample.background.to_image))[0]
 
 
+def change(room, sample):
+    """How far each pixel's grey level is from the photo's."""
+    to_centres = np.array([[1, 0, -0.5], [0, 1, -0.5], [0, 0, 1]])
+    matrix = to_centres @ sample.background.to_image @ np.linalg.inv(to_centres)
+    photo = cv2.warpAffine(room.photo, matrix[:2], (600, 450), borderMode=cv2.BORDER_REPLICATE)
+    return cv2.absdiff(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), grey(sample))
+
+
 @pytest.fixture(scope="module")
 def room():
     return render_room(yaw=28, pitch=14, roll=4, person=True)
@@ -33,7 +50,7 @@ def room():
 def room_scenes(room, tmp_path_factory):
     settings = in_room(room, tmp_path_factory.mktemp("room"))
     settings |= {"masks": True, "scenes.rotated": 0, "scenes.curved": 0, "type.slant": 0}
-    return draw(40, settings | {"scenes.vertical_latin": 0}, "scenes")
+    return draw(40, settings | {"scenes.vertical_latin": 0, "scenes.cylinder": 0}, "scenes")
 
 
 def on_its_plane(room, sample, quad):
@@ -88,12 +105,9 @@ def test_one_photo_gives_many_views(room_scenes):
 
 def test_only_the_labelled_words_change_the_photo(room, tmp_path):
     settings = BARE | in_room(room, tmp_path) | {"scenes.board": 0, "scenes.recolour": 0}
+    settings |= {"scenes.cylinder": 0}
     for sample in draw(12, settings, "scenes"):
-        to_centres = np.array([[1, 0, -0.5], [0, 1, -0.5], [0, 0, 1]])
-        matrix = to_centres @ sample.background.to_image @ np.linalg.inv(to_centres)
-        photo = cv2.warpAffine(room.photo, matrix[:2], (600, 450), borderMode=cv2.BORDER_REPLICATE)
-        change = cv2.absdiff(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), grey(sample))
-        assert_boxes_fit(sample, change > 80, change > 10)
+        assert_boxes_fit(sample, change(room, sample) > 80, change(room, sample) > 10)
 
 
 def test_a_thousand_scenes_in_strong_perspective_have_sound_boxes(tmp_path):
@@ -104,6 +118,8 @@ def test_a_thousand_scenes_in_strong_perspective_have_sound_boxes(tmp_path):
             "scenes.size": [256, 192],
             "scenes.texts": 2,
             "scenes.curved": 0.3,
+            "scenes.cylinder": 0.2,
+            "scenes.occluded": 0,
         }
         for sample in draw(250, settings, "scenes"):
             assert_well_formed(sample)
@@ -111,13 +127,15 @@ def test_a_thousand_scenes_in_strong_perspective_have_sound_boxes(tmp_path):
             assert all(inside(word.quad, ink).any() for word in sample.words)
 
 
-@pytest.mark.parametrize("recipe", ["default", "chinese", "multilingual"])
+@pytest.mark.parametrize(
+    "recipe", ["default", "chinese", "multilingual", "synthtext", "verisimilar"]
+)
 def test_bundled_scenes_are_true_and_never_collide(recipe):
-    samples = draw(24, {"masks": True}, "scenes", recipe)
+    samples = draw(16, {"masks": True, "scenes.occluded": 0}, "scenes", recipe)
     for sample in samples:
         assert_well_formed(sample)
         assert_boxes_fit(sample, sample.mask > 128, sample.mask > 10)
-        straight = {word.line for word in sample.words if word.polygon is None}
+        straight = {word.line for word in sample.words if word.polygon is None and word.text}
         for first, second in combinations(straight, 2):
             shapes = (shapely.Polygon(sample.lines[number].quad) for number in (first, second))
             assert shapely.intersection(*shapes).area < 1
@@ -136,6 +154,76 @@ def test_words_lost_in_the_final_picture_are_ignored():
                 contrasts[word.ignore].append(abs(ink.mean() - ground.mean()))
     assert min(contrasts[False]) > 12
     assert len(contrasts[True]) > 20
+
+
+def test_words_behind_a_pole_are_ignored_and_leave_the_mask(room, tmp_path):
+    settings = BARE | in_room(room, tmp_path) | {"masks": True, "scenes.board": 0}
+    hidden = 0
+    clear, crossed = (draw(24, settings | {"scenes.occluded": on}, "scenes") for on in (0, 1))
+    for before, after in zip(clear, crossed, strict=True):
+        assert before.label == after.label
+        for word in after.words:
+            shares = []
+            for char in word.chars:
+                held = cv2.fillPoly(np.zeros_like(before.mask), [char.quad.astype(np.int32)], 1) > 0
+                shares.append(after.mask[held].sum() / before.mask[held].sum())
+            assert word.ignore or min(shares) > 0.6
+            hidden += min(shares) < 0.6
+    assert hidden > 5
+
+
+def test_the_photos_own_text_is_ignored_and_not_written_over(room, tmp_path):
+    quad = np.array([(200, 150), (420, 170), (415, 230), (195, 210)])
+    job = prepare("scenes", load_recipe("synthtext", in_room(room, tmp_path)), 0)
+    surfaces = replace(load_surfaces(job.analyses[0]), texts=quad[None] / (640, 480))
+    save_surfaces(surfaces, tmp_path / "with_text")
+    recipe = load_recipe(
+        "default", in_room(room, tmp_path) | {"masks": True, "scenes.zoom": [1, 4]}
+    )
+    job = replace(job, recipe=recipe, analyses=[tmp_path / "with_text"])
+    cut = 0
+    for sample in SceneRenderer(job).render(range(24), Counter()):
+        assert_well_formed(sample)
+        seen = shapely.Polygon(project(sample.background.to_image, quad.astype(float)))
+        shown = seen & shapely.box(0, 0, 600, 450)
+        own = [word for word in sample.words if not word.text]
+        assert all(word.ignore and word.line is None and not word.chars for word in own)
+        covered = shapely.union_all([shapely.Polygon(word.quad).buffer(0.2) for word in own])
+        assert (shown - covered).area < 4
+        assert not inside(seen.exterior.coords, centres(sample.mask > 0)).any()
+        cut += 0 < shown.area < 0.99 * seen.area
+    assert cut
+
+
+def test_only_synthtext_writes_on_the_sky(tmp_path):
+    sky = render_room()
+    sky.mask[:] = SurfaceClass.SKY
+    assert draw(1, in_room(sky, tmp_path), "scenes", "synthtext")[0].words
+
+
+def test_poisson_blending_keeps_the_ground_under_and_round_the_letters():
+    ground = np.dstack([np.tile(np.linspace(120, 250, 120), (60, 1))] * 3).astype(np.uint8)
+    face = cv2.rectangle(np.zeros((60, 120), np.uint8), (20, 25), (100, 35), 255, -1)
+    settings = InkSettings(contrast=80, shadow=0, extrusion=0, texture=0)
+    blend = paint_letters(ground, face, face, 20, Rng(0), settings, Finish(poisson=True))
+    change = blend.mean(axis=2) - ground.mean(axis=2)
+    assert np.abs(change[face == 0]).mean() < 6
+    assert np.abs(change[30, 25:95]).min() > 40
+    assert np.ptp(change[30, 25:95]) < 12
+
+
+def test_night_is_dark_and_its_signs_can_be_read():
+    day, night = (draw(8, {"scenes.night": on, "light.dull": 0}, "scenes") for on in (0, 1))
+    assert np.mean([s.image for s in night]) < 0.7 * np.mean([s.image for s in day])
+    assert np.mean([not word.ignore for s in night for word in s.words]) > 0.6
+
+
+def test_ornaments_are_painted_and_never_labelled(room, tmp_path):
+    settings = BARE | in_room(room, tmp_path) | {"scenes.board": 0, "scenes.cylinder": 0}
+    settings |= {"masks": True, "scenes.recolour": 0, "scenes.ornaments": 1}
+    for sample in draw(4, settings, "scenes"):
+        assert_boxes_fit(sample, sample.mask > 128, sample.mask > 10)
+        assert ((change(room, sample) > 80) & (sample.mask == 0)).sum() > 100
 
 
 def test_a_photo_with_no_surface_stops_the_run_with_the_cause(tmp_path):

@@ -157,7 +157,7 @@ def test_a_word_that_bidi_splits_gets_a_box_for_each_part(catalogue):
 def test_tracking_and_curves_break_no_join(catalogue, text, lang, name, radius):
     plain, spaced = (set_in(catalogue, name, text, lang, tracking=by) for by in (0, 0.4))
     assert glyphs(spaced) == glyphs(plain)
-    warp = Warp(scale_and_shift(120, 120, 450, 250), Arc(radius))
+    warp = Warp(scale_and_shift(120, 120, 450, 250), Arc(radius) if radius else None)
     bent = rasterise(spaced, warp, (120, 120), (900, 500))[0].face
     assert pieces(bent) == pieces(flat(plain, 120))
 

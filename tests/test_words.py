@@ -22,7 +22,7 @@ from tests.pixels import (
     solid,
 )
 
-LEVEL = {"words.perspective": 0, "words.rotated": 0, "words.curved": 0}
+LEVEL = {"words.perspective": 0, "words.rotated": 0, "words.curved": 0, "words.cylinder": 0}
 
 
 def font(name):
@@ -36,6 +36,7 @@ def assert_fits_on_white(sample):
 
 def test_boxes_hold_and_hug_the_ink_in_any_font_and_pose(tmp_path):
     settings = BARE | solid(tmp_path, 255) | {"words.curved": 0.2, "words.vertical_latin": 0.1}
+    settings |= {"words.cylinder": 0.2, "type.initial": 0.5}
     for sample in draw(600, settings) + draw(30, settings | corpus(tmp_path, "Hello")):
         assert_fits_on_white(sample)
 
@@ -45,6 +46,7 @@ def test_every_language_has_true_boxes(lang, tmp_path):
     settings = {"text.lang": lang, "words.curved": 0.3, "words.vertical": 0.3, "type.spaced": 0.3}
     for sample in draw(30, settings | BARE | solid(tmp_path, 255)):
         assert_fits_on_white(sample)
+    settings |= {"words.occluded": 0}
     for sample in draw(30, settings | {"masks": True, "words.unit": "line", "words.lines": [1, 2]}):
         assert_well_formed(sample)
         assert_boxes_fit(sample, sample.mask > 128, sample.mask > 10)
@@ -84,7 +86,7 @@ def test_an_invisible_character_has_no_box_and_the_word_follows_its_baseline(tmp
 @pytest.mark.parametrize("underline", [0, 1])
 def test_a_box_hugs_short_letters_in_a_tall_font(underline, tmp_path):
     settings = BARE | LEVEL | corpus(tmp_path, "ace") | solid(tmp_path, 255) | {"words.margin": 0.4}
-    settings |= {"fonts": [font("Pacifico-Regular")], "type.underline": underline}
+    settings |= {"fonts": [font("Pacifico-Regular")], "type.underline": underline, "words.size": 50}
     for sample in draw(10, settings):
         rows = np.flatnonzero((grey(sample) < 200).any(axis=1))
         bands = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
@@ -106,9 +108,48 @@ def test_a_curved_word_has_a_polygon_and_a_mask_that_follow_it(tmp_path):
         assert_fits_on_white(sample)
 
 
+def test_on_a_cylinder_strokes_stay_upright_and_the_ends_narrow(tmp_path):
+    settings = BARE | LEVEL | corpus(tmp_path, "HHHHHHH") | solid(tmp_path, 255)
+    settings |= {"fonts": [font("Roboto-Regular")], "type.slant": 0, "type.initial": 0}
+    for sample in draw(20, settings | {"words.cylinder": 1, "words.size": 48}):
+        (word,) = sample.words
+        widths = [char.quad[1, 0] - char.quad[0, 0] for char in word.chars]
+        assert max(widths[0], widths[-1]) < 0.96 * widths[3]
+        assert all(char.quad[0, 0] == char.quad[3, 0] for char in word.chars)
+        assert word.polygon is not None
+        assert_fits_on_white(sample)
+
+
+@pytest.mark.parametrize(("text", "larger"), [("HEEL", True), ("COZ", False), ("Heel", False)])
+def test_a_first_letter_is_larger_only_where_the_case_stays_plain(text, larger, tmp_path):
+    settings = BARE | LEVEL | corpus(tmp_path, text) | {"fonts": [font("Roboto-Regular")]}
+    for sample in draw(5, settings | {"type.initial": 1}):
+        first, *_, last = (np.ptp(char.quad[:, 1]) for char in sample.words[0].chars)
+        assert (first > 1.08 * last) == larger
+
+
+def test_a_wire_hides_little_of_any_character(tmp_path):
+    settings = BARE | LEVEL | corpus(tmp_path, "HIT") | solid(tmp_path, 255) | {"masks": True}
+    settings |= {"fonts": [font("Roboto-Bold")], "words.size": 40, "words.margin": 0.2}
+    settings |= {f"type.{key}": 0 for key in ("initial", "slant", "spaced", "tracking")}
+    settings |= {"type.width": 1}
+    whole = draw(1, settings)[0].mask.sum()
+    kept = [sample.mask.sum() / whole for sample in draw(60, settings | {"words.occluded": 1})]
+    assert 0.87 < min(kept) < 0.98
+
+
+def test_synth90k_draws_rare_words_as_often_as_common_ones():
+    samples = draw(300, recipe="synth90k")
+    assert {sample.height for sample in samples} == {32}
+    assert all(sample.label.isalnum() for sample in samples)
+    assert len({sample.label.lower() for sample in samples}) > 295
+    assert np.mean([len(sample.label) for sample in samples]) > 7
+
+
 def test_neighbours_show_only_as_fragments(tmp_path):
     settings = BARE | corpus(tmp_path, "OO") | solid(tmp_path, 255) | {"words.neighbours": 1}
     settings |= {"fonts": [font("Roboto-Regular")], "words.margin": [0.3, 1.5], "words.curved": 0}
+    settings |= {"words.cylinder": 0}
     crowded = 0
     for sample in draw(100, settings | {"type.tracking": 0.05, "words.tight": 0, "words.size": 40}):
         ink = grey(sample) < 128

@@ -20,6 +20,7 @@ from synthgen.typeset.layout import Block, typeset
 from synthgen.typeset.style import detail_of, draw_style
 from synthgen.warp import Arc, Bend, Cylinder
 
+_ATTEMPTS_IN_STEP = 2
 _MOST_ARC_PER_EM = 0.35  # radians; tighter arcs pinch the letters
 _WRAP = 0.8, 2.0  # radians of a cylinder that its text covers
 _MOST_SAG = 0.5
@@ -49,7 +50,9 @@ class Renderer(ABC):
         places: dict[str, list[str]] = defaultdict(list)
         for attempt in range(self.attempts):
             try:
-                return (yield from self.attempt(index, attempt, rejections))
+                steps = self.attempt(index, attempt, rejections)
+                # A sample in trouble runs ahead, so that a hopeless batch fails at the cost of one.
+                return (yield from steps) if attempt < _ATTEMPTS_IN_STEP else in_step([steps])[0]
             except Rejected as rejected:
                 rejections[rejected.reason] += 1
                 places[rejected.reason].append(rejected.where)
