@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from rapidocr import RapidOCR
 from synthgen.trainers.text_metrics import fold
 
 import synthgen
@@ -20,6 +19,8 @@ def main():
     parser.add_argument("sheets", type=Path, help="a folder for the sheets of misses")
     parser.add_argument("-n", type=int, default=500)
     args = parser.parse_args()
+    from rapidocr import RapidOCR  # After synthgen, which turns off onnxruntime's telemetry.
+
     reader = RapidOCR(
         params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 1}
     )

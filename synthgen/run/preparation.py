@@ -62,4 +62,6 @@ def _backgrounds(recipe: Recipe) -> tuple[list[Path], SurfaceSettings]:
     if len(recipe.backgrounds) > 1:
         raise SynthgenError(f"{h5}: cannot be mixed with other backgrounds")
     photos, depth, masks = unpack_synthtext_backgrounds(h5, cache_folder("synthtext") / stamp(h5))
-    return [photos], SurfaceSettings(depth_maps=str(depth), masks=str(masks))
+    return [photos], SurfaceSettings(
+        depth_maps=str(depth), masks=str(masks), existing_text=recipe.surfaces.existing_text
+    )

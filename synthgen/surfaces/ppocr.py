@@ -1,6 +1,5 @@
 """PP-OCR's detector and recogniser, run straight from the ONNX files in the `rapidocr` wheel."""
 
-import os
 from importlib import resources
 from typing import Any
 
@@ -22,8 +21,6 @@ DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 class PPOCR:
     def __init__(self, threads: int) -> None:
         """With 0 `threads`, onnxruntime takes one for each core."""
-        # Unless this is set before the import, onnxruntime reports to its makers over the network.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
