@@ -76,7 +76,7 @@ def sixteenths(points: Points) -> NDArray[np.int32]:
     return fixed
 
 
-def fill(size: Size, polygon: Points) -> Mask:
-    """A polygon with smooth edges."""
+def fill(size: Size, *polygons: Points) -> Mask:
+    """Polygons with smooth edges."""
     mask = np.zeros(size[::-1], np.uint8)
-    return cv2.fillPoly(mask, [sixteenths(polygon)], (255,), cv2.LINE_AA, 4)
+    return cv2.fillPoly(mask, list(map(sixteenths, polygons)), (255,), cv2.LINE_AA, 4)

@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import runpy
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -24,3 +25,8 @@ def test_links_lead_to_files_and_headings():
                 headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
                 slugs = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
                 assert anchor in slugs, (page.name, anchor)
+
+
+def test_the_settings_page_is_current():
+    tool = runpy.run_path(str(ROOT / "docs/tools/settings.py"))
+    assert tool["PAGE"].read_text(encoding="utf-8") == tool["page"]()

@@ -50,7 +50,7 @@ def room():
 def room_scenes(room, tmp_path_factory):
     settings = in_room(room, tmp_path_factory.mktemp("room"))
     settings |= {"masks": True, "scenes.rotated": 0, "scenes.curved": 0, "type.slant": 0}
-    return draw(40, settings | {"scenes.vertical_latin": 0, "scenes.cylinder": 0}, "scenes")
+    return draw(40, settings | {"scenes.vertical_latin": 0}, "scenes")
 
 
 def on_its_plane(room, sample, quad):
@@ -118,7 +118,6 @@ def test_a_thousand_scenes_in_strong_perspective_have_sound_boxes(tmp_path):
             "scenes.size": [256, 192],
             "scenes.texts": 2,
             "scenes.curved": 0.3,
-            "scenes.cylinder": 0.2,
             "scenes.occluded": 0,
         }
         for sample in draw(250, settings, "scenes"):

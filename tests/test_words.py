@@ -22,7 +22,7 @@ from tests.pixels import (
     solid,
 )
 
-LEVEL = {"words.perspective": 0, "words.rotated": 0, "words.curved": 0, "words.cylinder": 0}
+LEVEL = {"words.perspective": 0, "words.rotated": 0, "words.curved": 0}
 
 
 def font(name):
@@ -36,7 +36,7 @@ def assert_fits_on_white(sample):
 
 def test_boxes_hold_and_hug_the_ink_in_any_font_and_pose(tmp_path):
     settings = BARE | solid(tmp_path, 255) | {"words.curved": 0.2, "words.vertical_latin": 0.1}
-    settings |= {"words.cylinder": 0.2, "type.initial": 0.5}
+    settings |= {"words.cylinder": 0.5, "type.initial": 0.5}
     for sample in draw(600, settings) + draw(30, settings | corpus(tmp_path, "Hello")):
         assert_fits_on_white(sample)
 
@@ -97,7 +97,12 @@ def test_a_box_hugs_short_letters_in_a_tall_font(underline, tmp_path):
 
 def test_a_curved_word_has_a_polygon_and_a_mask_that_follow_it(tmp_path):
     settings = BARE | corpus(tmp_path, "CURVE") | solid(tmp_path, 255) | {"masks": True}
-    settings |= {"words.curved": 1, "words.perspective": 1, "type.curve_by": 100}
+    settings |= {
+        "words.curved": 1,
+        "words.cylinder": 0,
+        "words.perspective": 1,
+        "type.curve_by": 100,
+    }
     for sample in draw(30, settings):
         (word,) = sample.words
         assert len(word.chars) == 5
@@ -111,7 +116,7 @@ def test_a_curved_word_has_a_polygon_and_a_mask_that_follow_it(tmp_path):
 def test_on_a_cylinder_strokes_stay_upright_and_the_ends_narrow(tmp_path):
     settings = BARE | LEVEL | corpus(tmp_path, "HHHHHHH") | solid(tmp_path, 255)
     settings |= {"fonts": [font("Roboto-Regular")], "type.slant": 0, "type.initial": 0}
-    for sample in draw(20, settings | {"words.cylinder": 1, "words.size": 48}):
+    for sample in draw(20, settings | {"words.curved": 1, "words.cylinder": 1, "words.size": 48}):
         (word,) = sample.words
         widths = [char.quad[1, 0] - char.quad[0, 0] for char in word.chars]
         assert max(widths[0], widths[-1]) < 0.96 * widths[3]
@@ -149,7 +154,6 @@ def test_synth90k_draws_rare_words_as_often_as_common_ones():
 def test_neighbours_show_only_as_fragments(tmp_path):
     settings = BARE | corpus(tmp_path, "OO") | solid(tmp_path, 255) | {"words.neighbours": 1}
     settings |= {"fonts": [font("Roboto-Regular")], "words.margin": [0.3, 1.5], "words.curved": 0}
-    settings |= {"words.cylinder": 0}
     crowded = 0
     for sample in draw(100, settings | {"type.tracking": 0.05, "words.tight": 0, "words.size": 40}):
         ink = grey(sample) < 128

@@ -22,10 +22,10 @@ class WordSettings(Settings):
     """Scale every crop to this many pixels high; 0 leaves it to `size`."""
     width: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 0
     """Stretch every crop to this many pixels wide; 0 keeps its shape."""
-    curved: Chance = 0.06
-    """Chance of text on an arc."""
-    cylinder: Chance = 0.02
-    """Chance of text that wraps round a bottle or a pillar."""
+    curved: Chance = 0.08
+    """Chance of curved text, on an arc or a cylinder."""
+    cylinder: Chance = 0.2
+    """The share of it that wraps round a cylinder, as on a bottle."""
     vertical: Chance = 0
     """Chance that Chinese, Japanese or Korean text runs downwards."""
     vertical_latin: Chance = 0
@@ -44,9 +44,9 @@ class WordSettings(Settings):
     """Ems of ground on each side, mostly few."""
     tight: Chance = 0.2
     """Chance that level text has the least margin all round, as a straightened detection has."""
-    neighbours: Chance = 0.25
+    neighbours: Chance = 0.3
     """Chance that fragments of other text reach into the margins."""
-    rule: Chance = 0.25
+    rule: Chance = 0.4
     """Chance that the edge of a board or a frame reaches into the margins."""
     occluded: Chance = 0.03
     """Chance that a wire or a twig crosses the crop."""
@@ -97,10 +97,10 @@ class SceneSettings(Settings):
     """Chance of a pole or a branch in front. Words that it hides are ignored."""
     night: Chance = 0.12
     """Chance of darkness, with lit signs."""
-    curved: Chance = 0.05
-    """Chance that a single line is on an arc."""
-    cylinder: Chance = 0.04
-    """Chance that text wraps round a pillar or a can, which stands before the surface."""
+    curved: Chance = 0.09
+    """Chance of curved text: a single line on an arc, or any text on a cylinder."""
+    cylinder: Chance = 0.4
+    """The share of it that wraps round a pillar or a can, which stands before the surface."""
     vertical: Chance = 0.2
     """Chance that Chinese, Japanese or Korean text runs downwards."""
     vertical_latin: Chance = 0.02

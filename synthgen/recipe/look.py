@@ -11,7 +11,7 @@ from synthgen.recipe.types import Chance, IntSpan, Settings, Span, within
 class TypeSettings(Settings):
     """How letters are set."""
 
-    weight: Annotated[Span, within(1, 1000)] = (350, 850)
+    weight: Annotated[Span, within(1, 1000)] = (400, 900)
     """The weight axis of variable fonts."""
     embolden: Chance = 0.5
     """Chance that a font lighter than bold is thickened."""
@@ -19,11 +19,11 @@ class TypeSettings(Settings):
     """How much its strokes grow."""
     width: Annotated[Span, within(0.3, 3)] = (0.8, 1.2)
     """Horizontal stretch."""
-    slant: Chance = 0.08
+    slant: Chance = 0.05
     """Chance that an upright font leans."""
     slant_by: Annotated[Span, within(-45, 45)] = (5, 18)
     """Degrees to the right."""
-    tracking: Annotated[Span, within(-0.1, 2)] = (-0.02, 0.06)
+    tracking: Annotated[Span, within(-0.1, 2)] = (-0.045, 0.07)
     """Usual space added between letters. Joined scripts and fonts get none."""
     spaced: Chance = 0.1
     """Chance of widely spaced letters."""

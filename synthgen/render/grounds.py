@@ -39,6 +39,12 @@ class Grounds:
         patch = self.piece(rng, index, attempt, size)
         return tinted(patch, luma(mean_colour(patch)), colour, rng.within((0.1, 0.6))), None
 
+    def surroundings(self, rng: Rng, index: int, attempt: int, size: Size) -> Image:
+        """What a board has round it."""
+        if rng.chance(0.4):
+            return self.piece(rng, index, attempt, size)
+        return plain(size, ground_colour(rng, self._recipe.ink))
+
     def piece(self, rng: Rng, index: int, attempt: int, size: Size) -> Image:
         """Any piece of any photo."""
         return self._cut(rng, self._pick(rng, index, attempt), size, tries=1)[0]

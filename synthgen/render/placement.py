@@ -35,8 +35,7 @@ _FROM_SURVEY = scale_and_shift(
 )
 # The mean range of grey levels within 3 x 3 cells that a board can cover, and bare text lie on.
 _ROUGHEST_FOR_BOARDS, _ROUGHEST_FOR_BARE = 75, 24
-# The chance of accepting a spot on a floor, where one on a wall always is.
-_BOARDS_ON_FLOORS, _BARE_ON_FLOORS = 0.004, 0.25
+_ON_FLOORS = 0.12  # of bare text, where a wall has room too
 
 
 class Seed(NamedTuple):
@@ -60,8 +59,8 @@ class Spot:
     below: list[int]
     """For each column of the survey, the free cells from its middle."""
 
-    def room(self, width: float, height: float) -> Box | None:
-        """The free box of this height round the seed, as wide as it can be up to `width`."""
+    def room_for(self, width: float, height: float) -> Box | None:
+        """A free box round the seed that is at least this large, if there is one."""
         above, below = self.above, self.below
         rows, columns = height * _CELLS, width * _CELLS
         left = right = _HALF_WIDTH
@@ -70,14 +69,12 @@ class Spot:
             left_rows = min(up, above[left - 1]) + min(down, below[left - 1])
             right_rows = min(up, above[right]) + min(down, below[right])
             if left_rows < rows and right_rows < rows:
-                break
+                return None
             if right_rows < rows or (left_rows >= rows and left + right > 2 * _HALF_WIDTH):
                 column = left = left - 1
             else:
                 column, right = right, right + 1
             up, down = min(up, above[column]), min(down, below[column])
-        if left == right:
-            return None
         return (
             (left - _HALF_WIDTH) / _CELLS,
             -up / _CELLS,
@@ -103,21 +100,23 @@ class Placer:
             True: cv2.inRange(cv2.blur(edges, (15, 15)), (0,), (_ROUGHEST_FOR_BOARDS,)),
             False: cv2.inRange(roughness, (0,), (_ROUGHEST_FOR_BARE * settings.busy,)),
         }
-        self._seeds = self._scatter()
+        seeds = self._scatter()
+        self._standing = [seed for seed in seeds if not seed.lying]
+        self._lying = [seed for seed in seeds if seed.lying]
 
     def find(self, board: bool, least: tuple[float, float]) -> Spot:
         """A spot for a board or for bare text, where `least` ems fit at the smallest size."""
-        floors = _BOARDS_ON_FLOORS if board else _BARE_ON_FLOORS
         usable = cv2.bitwise_and(self._free, self._suits[board])
         open_cells = usable.ravel()
-        for at in reversed(range(len(self._seeds))):
-            seed = self._seeds[at]
-            if open_cells.item(seed.cell):
-                del self._seeds[at]
-                if not seed.lying or self._rng.chance(floors):
-                    spot, scale = self._survey(seed, usable), self._smallest / seed.em
-                    room = spot.room(least[0] * scale, least[1] * scale)
-                    if room and room[2] - room[0] >= least[0] * scale:
+        pools = [self._standing] if board else [self._standing, self._lying]
+        if not board and self._rng.chance(_ON_FLOORS):
+            pools.reverse()
+        for seeds in pools:
+            for at in reversed(range(len(seeds))):
+                if open_cells.item(seeds[at].cell):
+                    spot = self._survey(seeds.pop(at), usable)
+                    scale = self.least_scale(spot, 1)
+                    if spot.room_for(least[0] * scale, least[1] * scale):
                         return spot
         raise Rejected(NO_ROOM)
 
@@ -130,8 +129,7 @@ class Placer:
         scale = max(1, least)
         while True:
             width, height = scale * (box[2] - box[0]), scale * (box[3] - box[1])
-            room = spot.room(width, height)
-            if room and room[2] - room[0] >= width:
+            if room := spot.room_for(width, height):
                 x = (room[0] + room[2] - width) / 2 - scale * box[0]
                 y = min(max(-height / 2, room[1]), room[3] - height) - scale * box[1]
                 matrix = spot.seed.matrix.dot(scale_and_shift(scale, scale, x, y))

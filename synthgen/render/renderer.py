@@ -79,10 +79,9 @@ class Renderer(ABC):
     def draw_bend(
         self, rng: Rng, block: Block, settings: WordSettings | SceneSettings
     ) -> Bend | None:
-        draw = rng.random()
-        if draw >= settings.curved + settings.cylinder or block.style.vertical:
+        if not rng.chance(settings.curved) or block.style.vertical:
             return None
-        if draw >= settings.curved:
+        if rng.chance(settings.cylinder):
             return Cylinder(block.width / rng.within(_WRAP), rng.within((-_MOST_SAG, _MOST_SAG)))
         if len(block.lines) > 1:
             return None

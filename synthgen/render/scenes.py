@@ -16,7 +16,7 @@ from synthgen.paint.obstacles import obstruct
 from synthgen.render.backdrop import Backdrop
 from synthgen.render.job import Job
 from synthgen.render.labels import Legibility, visible
-from synthgen.render.placement import Placer
+from synthgen.render.placement import NO_ROOM, Placer
 from synthgen.render.renderer import Renderer
 from synthgen.render.signs import compose
 from synthgen.render.signwriting import Painted, paint_ornament, paint_sign
@@ -28,7 +28,7 @@ from synthgen.sample import Background, Line, Sample, Word, decode
 _PHOTOS_PER_CHUNK = 4
 _VIEWS_PER_PHOTO = 2
 _PHOTOS_KEPT = 12
-_MOST_MISFITS = 5
+_MOST_MISFITS = 8
 _SPOTS_PER_SIGN = 3
 _SHORT_WORD = {False: (3.0, 1.3), True: (3.8, 1.9)}  # in ems, bare and on a board
 _LIGHT_SCALE = 20  # pixels: the em that glare and glow are sized by
@@ -96,10 +96,11 @@ class SceneRenderer(Renderer):
         wanted, misfits = rng.randint(*settings.texts), 0
         while wanted and misfits < _MOST_MISFITS:
             yield
+            board = rng.chance(settings.board)
             try:
                 if painted and rng.chance(settings.ornaments):
                     paint_ornament(view, placer, rng, self.recipe)
-                painted += yield from self._add_sign(rng, view, placer, painted)
+                painted += yield from self._add_sign(rng, view, placer, board, painted)
                 wanted, misfits = wanted - 1, 0
             except Rejected as rejected:
                 rejections[rejected.reason] += 1
@@ -109,9 +110,8 @@ class SceneRenderer(Renderer):
         return painted
 
     def _add_sign(
-        self, rng: Rng, view: View, placer: Placer, before: list[Painted]
+        self, rng: Rng, view: View, placer: Placer, board: bool, before: list[Painted]
     ) -> Steps[list[Painted]]:
-        board = rng.chance(self.recipe.scenes.board)
         spot = placer.find(board, _SHORT_WORD[board])
         yield
         sign = yield from compose(self, rng, spot, placer.least_scale(spot, 1), board)
@@ -128,7 +128,7 @@ class SceneRenderer(Renderer):
             if others:
                 left, top, right, bottom = sign.reach
                 spot = placer.find(board, (right - left, bottom - top))
-        raise Rejected("no room for a piece of text")
+        raise Rejected(NO_ROOM)
 
     def _shoot(self, rng: Rng, view: View) -> tuple[bytes, Mask | None]:
         """The finished picture, and what of it lies behind an obstacle."""

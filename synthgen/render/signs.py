@@ -85,9 +85,7 @@ def _text_for(
     settings = renderer.recipe.scenes
 
     def fits(width: float, lines: int, scale: float) -> bool:
-        width = (width + sides) * scale
-        room = spot.room(width, (lines * _LINE - 0.3 + ends) * scale)
-        return room is not None and room[2] - room[0] >= width
+        return bool(spot.room_for((width + sides) * scale, (lines * _LINE - 0.3 + ends) * scale))
 
     for tries in range(_TEXTS_TRIED):
         draw = rng.random() ** (1 / (1 + tries / 3))

@@ -2,10 +2,7 @@
 
 import cv2
 
-from synthgen.geometry import Box, Image, Size, bounds, corners, fill, project
-from synthgen.paint.coat import coat, plain, size_of
-from synthgen.paint.colour import ground_colour
-from synthgen.recipe.ink import InkSettings
+from synthgen.geometry import Box, Mask, Size, bounds, corners, fill, project
 from synthgen.rng import Rng
 from synthgen.typeset.layout import Block
 from synthgen.warp import Warp
@@ -13,7 +10,7 @@ from synthgen.warp import Warp
 # No more of a neighbour than this shows, since one that could be read would belong in the label.
 _MOST_SHOWN = 0.42
 _SPACE = 0.22
-_BESIDE = 0.25
+_BESIDE, _BOTH = 0.2, 0.4
 
 
 def _in_view(warp: Warp, size: Size) -> Box:
@@ -45,17 +42,16 @@ def neighbours(block: Block, warp: Warp, size: Size, rng: Rng) -> list[tuple[flo
     return offsets
 
 
-def board_edge(canvas: Image, block: Block, warp: Warp, rng: Rng, settings: InkSettings) -> Image:
-    """A stripe or a field of another colour above or below a straight block, or a field beside."""
-    size = size_of(canvas)
+def board_edges(block: Block, warp: Warp, size: Size, rng: Rng) -> Mask:
+    """What lies past the edges of a straight block's board, or a stripe along them."""
     left, top, right, bottom = _in_view(warp, size)
-    side, gap = rng.pick((-1, 1)), rng.within((0.04, 0.2))
-    if rng.chance(_BESIDE):
+    side, gap = rng.pick((-1, 1)), rng.within((0.03, 0.2))
+    if rng.chance(_BESIDE):  # A stripe here would be an I.
         near = block.box[2] + gap
-        box = side * near, top, side * (near + right - left), bottom
+        boxes = [(side * near, top, side * (near + right - left), bottom)]
     else:
         near = block.box[3] + gap
-        far = near + rng.pick((rng.within((0.04, 0.15)), bottom - top))
-        box = left, side * near, right, side * far
-    stripe = fill(size, warp.points(corners(box)))
-    return coat(canvas, stripe, plain(size, ground_colour(rng, settings)))
+        far = near + rng.pick((rng.within((0.04, 0.15)), bottom - top, bottom - top))
+        sides = (1, -1) if rng.chance(_BOTH) else (side,)
+        boxes = [(left, side * near, right, side * far) for side in sides]
+    return fill(size, *[warp.points(corners(box)) for box in boxes])

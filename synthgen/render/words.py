@@ -18,7 +18,7 @@ from synthgen.geometry import (
     viewpoint,
 )
 from synthgen.paint.camera import encode, photograph
-from synthgen.paint.coat import mean_colour
+from synthgen.paint.coat import coat, mean_colour
 from synthgen.paint.letters import Finish
 from synthgen.paint.light import illuminate
 from synthgen.paint.obstacles import obstruct
@@ -87,7 +87,8 @@ class WordRenderer(Renderer):
             if rng.chance(settings.neighbours):
                 echoes = surroundings.neighbours(block, warp, size, rng)
             if rng.chance(settings.rule) and not echoes and not block.style.vertical:
-                canvas = surroundings.board_edge(canvas, block, warp, rng, recipe.ink)
+                beyond = self._grounds.surroundings(rng, index, attempt, size)
+                canvas = coat(canvas, surroundings.board_edges(block, warp, size, rng), beyond)
         yield
         canvas, ink = yield from letter(canvas, block, warp, stretch, rng, recipe, Finish(), echoes)
         yield

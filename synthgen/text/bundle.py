@@ -18,7 +18,7 @@ from synthgen.text.rules import Rules, spell, writable
 
 _PROSE_FLATTENING = 0.8
 # Flattening favours long words. Each letter beyond the fourth costs this factor.
-_LONG_WORD_FACTOR = 0.8
+_LONG_WORD_FACTOR = 0.92
 # Fonts that draw less than this share of a language's words do not support it.
 _LEAST_DRAWABLE = 0.5
 
@@ -78,7 +78,7 @@ class Bundle:
             return 1
         shape = _LONG_WORD_FACTOR ** max(0, length - 4)
         if length <= (1 if is_dense(self._lang) else 2):
-            shape = 0.3 if length == 1 else 0.7
+            shape = 0.5
         return float(10 ** (min(zipf, 6) * self._frequency) * shape)
 
     @cached_property

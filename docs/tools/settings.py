@@ -1,0 +1,39 @@
+"""Writes docs/settings.md from the recipe's types."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from synthgen.recipe.model import Recipe
+from synthgen.recipe.printing import inline
+
+PAGE = Path(__file__).parents[1] / "settings.md"
+HEAD = """\
+# Every setting
+
+`python docs/tools/settings.py` writes this page from the types in `synthgen/recipe/`. A range is
+`[low, high]`, or one number, and a chance is from 0 to 1. Lengths are in ems, with capitals 0.7 em high
+in every font, unless a setting says pixels. [Recipes](recipes.md) says how to change them.
+"""
+
+
+def table(section, prefix):
+    values = section.model_dump(mode="json", warnings=False)
+    rows = [
+        f"| `{prefix}{name}` | `{inline(values[name])}` | {field.description} |\n"
+        for name, field in type(section).model_fields.items()
+        if not isinstance(getattr(section, name), BaseModel)
+    ]
+    return "| Setting | Default | Meaning |\n|---|---|---|\n" + "".join(rows)
+
+
+def page():
+    parts = [HEAD, table(Recipe(), "")]
+    for name, section in Recipe():
+        if isinstance(section, BaseModel):
+            parts += [f"## {name}\n", f"{type(section).__doc__}\n", table(section, f"{name}.")]
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
