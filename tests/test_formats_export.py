@@ -230,3 +230,20 @@ def test_drawn_crops_keep_their_boxes_and_masks_and_no_run_extends_an_export(tmp
         assert np.array_equal(cv2.imread(str(out / row["mask_file_name"]), 0), sample.mask)
     with pytest.raises(SynthgenError, match="choose another folder"):
         synthgen.words(export(tmp_path / "data", tmp_path / "copy", "lmdb").out, 8, workers=1)
+
+
+def test_tall_crops_are_turned_as_paddleocr_turns_them(tmp_path):
+    settings = {"text.patterns": "北京东路", "words.vertical": 0.5, "masks": True}
+    data = synthgen.words(tmp_path / "data", 8, settings=settings, workers=1).out
+    assert "--turn-tall" in str(export(data, tmp_path / "plain", "paddleocr"))
+    out = export(data, tmp_path / "out", "lmdb", turn_tall=True).out
+    assert synthgen.check(out).ok
+    turns = set()
+    for before, after in zip(open_data(data), open_data(out), strict=True):
+        turn = int(before.lines[0].direction == "ttb")
+        assert np.array_equal(after.image, np.rot90(before.image, turn))
+        assert np.array_equal(after.mask, np.rot90(before.mask, turn))
+        centres = [char.quad[:, 0].mean() for char in after.words[0].chars]
+        assert centres == sorted(centres) and centres[-1] - centres[0] > after.width / 3
+        turns.add(turn)
+    assert turns == {0, 1}

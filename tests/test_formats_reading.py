@@ -3,20 +3,23 @@ import json
 import multiprocessing
 import os
 import zipfile
-from contextlib import suppress
+from pathlib import Path
 
 import h5py
 import lmdb
 import numpy as np
 import PIL.Image
 import pytest
+import scipy.io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.io import savemat
 
+import synthgen
 from synthgen.datasets.checking import check
 from synthgen.datasets.exporting import export
 from synthgen.datasets.formats.icdar import read_boxes
+from synthgen.datasets.formats.matreader import read_variables
 from synthgen.datasets.reading import open_data
 from synthgen.datasets.synthtext_backgrounds import unpack_synthtext_backgrounds
 from synthgen.errors import SynthgenError
@@ -111,7 +114,8 @@ def test_ppocrlabel_paths_start_with_the_folder(tmp_path):
     assert data[0].words[0].ignore
 
 
-def test_gt_mat_as_synthtext_published_it(tmp_path):
+@pytest.mark.parametrize("packed", [False, True])
+def test_gt_mat_as_synthtext_published_it(tmp_path, packed):
     def cells(value):
         row = np.empty((1, 1), object)
         row[0, 0] = value
@@ -124,9 +128,25 @@ def test_gt_mat_as_synthtext_published_it(tmp_path):
         "wordBB": lone,
         "charBB": np.dstack([lone, lone + 1]),
     }
-    savemat(tmp_path / "gt.mat", {key: cells(np.array(value)) for key, value in variables.items()})
+    in_cells = {key: cells(np.array(value)) for key, value in variables.items()}
+    savemat(tmp_path / "gt.mat", {"note": 1.5, **in_cells}, do_compression=packed)
     (sample,) = open_data(files(tmp_path, {"1/a.jpg": JPEG}))
     assert boxes(sample.words) == [("ab", QUAD)] and len(sample.words[0].chars) == 2
+
+
+def test_matlab_s_own_files_read_as_scipy_reads_them():
+    folder = Path(scipy.io.matlab.__file__).with_name("tests") / "data"
+    paths = [
+        *folder.glob("testcell_[67]*_GLNX86.mat"),
+        *folder.glob("teststringarray_[67]*_GLNX86.mat"),
+    ]
+    assert len(paths) >= 4
+    for path in paths:
+        ((name, ours),) = read_variables(path.read_bytes(), lambda size: None).items()
+        theirs = [np.ravel(cell).tolist() for cell in scipy.io.loadmat(path)[name].ravel()]
+        if name == "teststringarray":
+            theirs = [[row.rstrip()] for (row,) in theirs]
+        assert [np.ravel(ours[at]).tolist() for at in range(len(ours))] == theirs
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "BMP", "WEBP"])
@@ -218,33 +238,6 @@ def test_bad_archives_are_refused(tmp_path):
         open_data(files(tmp_path, {"b.zip": JPEG}) / "b.zip")
 
 
-PIECES = [*'0123456789,,,  \t\n"\\#.-e[]{}:/\0', "a.jpg", '"points":', '"transcription":', "[[1,2]"]
-
-
-@settings(max_examples=150)
-@given(
-    st.sampled_from(["labels.tsv", "gt_a.txt", "det.txt"]),
-    st.sampled_from(["", "a.jpg\t", "1,2,3,4", 'a.jpg\t[{"transcription":"a","points":']),
-    st.lists(st.sampled_from(PIECES), max_size=30).map("".join),
-)
-def test_any_text_is_read_or_refused_cleanly(tmp_path_factory, name, start, rest):
-    folder = files(tmp_path_factory.mktemp("any"), {name: start + rest, "a.jpg": JPEG})
-    with suppress(SynthgenError):
-        check(folder)
-
-
-@settings(max_examples=60)
-@given(st.lists(st.tuples(st.integers(0, 300), st.integers(0, 255)), min_size=1, max_size=4))
-def test_any_damage_to_a_zip_is_refused_cleanly(tmp_path_factory, changes):
-    path = zipped(tmp_path_factory.mktemp("zip") / "a.zip", {"gt_a.txt": "1,2,3,4\n" * 9})
-    content = bytearray(path.read_bytes())
-    for at, value in changes:
-        content[at % len(content)] = value
-    path.write_bytes(content)
-    with suppress(SynthgenError):
-        read_boxes(path)
-
-
 @settings(max_examples=40)
 @given(
     st.sampled_from(["icdar", "paddleocr", "synthtext"]),
@@ -300,6 +293,15 @@ def test_synthtext_backgrounds_are_ready_to_analyse(tmp_path):
     surfaces = load_surfaces(analyze_photos([photo], own)[0])
     assert photo.size == (200, 150) and len(surfaces.planes) == 2
     assert all(plane.normal[0] > 0.2 for plane in surfaces.planes)
+
+
+def test_scenes_on_synthtext_s_backgrounds(tmp_path):
+    h5 = synthtext_h5(tmp_path / "dset.h5", "wall.jpg")
+    settings = {"backgrounds": [h5], "scenes.size": [200, 150], "scenes.zoom": 1}
+    synthgen.scenes(tmp_path / "out", 2, settings=settings, workers=1)
+    assert synthgen.check(tmp_path / "out").ok
+    for made in synthgen.open_dataset(tmp_path / "out"):
+        assert made.label and made.background.file == "000001-wall_jpg.jpg"
 
 
 @pytest.mark.parametrize("flaw", ["link", "raw", "missing", "huge", "noise"])

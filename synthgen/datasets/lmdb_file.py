@@ -30,8 +30,15 @@ class LmdbFile:
         self._path = path.absolute()
         if not path.is_file() or not path.stat().st_size:
             raise SynthgenError(f"{path}: empty; copy it again")
-        # Reading ahead speeds a pass over a file on disk, and slows random reads of a large one.
-        self.env = lmdb.open(os.fsencode(self._path), readonly=True, readahead=in_order, **_OPTIONS)
+        self.env = lmdb.open(
+            os.fsencode(self._path),
+            # LMDB raises this to the size in use, and refuses a damaged entry that reaches past it.
+            map_size=1,
+            readonly=True,
+            # It speeds a pass over a file on disk, and slows random reads of a large one.
+            readahead=in_order,
+            **_OPTIONS,
+        )
         # Reading past the end of a mapped file kills the process.
         used = (self.env.info()["last_pgno"] + 1) * self.env.stat()["psize"]
         if path.stat().st_size < used:

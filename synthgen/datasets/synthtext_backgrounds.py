@@ -55,7 +55,7 @@ def unpack_synthtext_backgrounds(h5: Path, folder: Path) -> Unpacked:
                         arrays = _arrays(*(member(group, name) for group in groups))
                         _save(scratch, _stem(number, name), *arrays)
                         advance(1)
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError) as error:
             if getattr(error, "errno", None):  # the system's, such as a full disk
                 raise
             raise SynthgenError(f"{h5}: not SynthText's backgrounds ({error})") from error

@@ -2,8 +2,7 @@
 
 import shutil
 import struct
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import IO
 
@@ -11,15 +10,15 @@ from synthgen.datasets.formats.boxes import Quad
 
 HEADER = b"MATLAB 5.0 MAT-file, written by synthgen".ljust(116) + bytes(8) + b"\x00\x01IM"
 LARGEST_VARIABLE = (1 << 31) - 1024
-_INT8, _INT32, _UINT32, _DOUBLE, _MATRIX, _COMPRESSED, _UTF8 = 1, 5, 6, 9, 14, 15, 16
-_CELL_CLASS, _CHAR_CLASS, _DOUBLE_CLASS = 1, 4, 6
+_INT8, _INT32, _UINT32, _DOUBLE, MATRIX, UTF8 = 1, 5, 6, 9, 14, 16
+CELL_CLASS, CHAR_CLASS, _DOUBLE_CLASS = 1, 4, 6
 
 
 def quads(boxes: Sequence[Quad]) -> bytes:
     """A 2 x 4 x N matrix."""
     numbers = [number for quad in boxes for point in quad for number in point]
     values = _element(_DOUBLE, struct.pack(f"<{len(numbers)}d", *numbers))
-    return _element(_MATRIX, _heading(_DOUBLE_CLASS, (2, 4, len(boxes))) + values)
+    return _element(MATRIX, _heading(_DOUBLE_CLASS, (2, 4, len(boxes))) + values)
 
 
 def strings(rows: Sequence[str]) -> bytes:
@@ -27,29 +26,16 @@ def strings(rows: Sequence[str]) -> bytes:
     width, text = max(map(len, rows)), rows[0]
     if len(rows) > 1:
         text = "".join(map("".join, zip(*(row.ljust(width) for row in rows), strict=True)))
-    values = _element(_UTF8, text.encode())
-    return _element(_MATRIX, _heading(_CHAR_CLASS, (len(rows), width)) + values)
+    values = _element(UTF8, text.encode())
+    return _element(MATRIX, _heading(CHAR_CLASS, (len(rows), width)) + values)
 
 
 def write_cells(file: IO[bytes], name: str, count: int, cells: IO[bytes]) -> None:
     """Adds a 1 x `count` variable, from a file to which its cells have just been written."""
-    heading = _heading(_CELL_CLASS, (1, count), name)
-    file.write(struct.pack("<II", _MATRIX, len(heading) + cells.tell()) + heading)
+    heading = _heading(CELL_CLASS, (1, count), name)
+    file.write(struct.pack("<II", MATRIX, len(heading) + cells.tell()) + heading)
     cells.seek(0)
     shutil.copyfileobj(cells, file)
-
-
-def inflation(file: bytes) -> Iterator[int]:
-    """How many bytes its compressed variables have unpacked to, as they are gone through."""
-    order, at, total = "<" if file[126:128] == b"IM" else ">", len(HEADER), 0
-    while at + 8 <= len(file):
-        kind, size = struct.unpack_from(f"{order}II", file, at)
-        content, at = memoryview(file)[at + 8 : at + 8 + size], at + 8 + size
-        if kind == _COMPRESSED:
-            unpacker = zlib.decompressobj()
-            for start in range(0, len(content), 1 << 14):
-                total += len(unpacker.decompress(content[start : start + (1 << 14)]))
-                yield total
 
 
 @lru_cache(maxsize=256)

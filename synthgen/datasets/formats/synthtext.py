@@ -1,21 +1,18 @@
 """SynthText's `gt.mat`: word and character boxes, with words told apart by white space."""
 
-import io
 import tempfile
-import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 
-from synthgen.datasets.formats import matfile
+from synthgen.datasets.formats import matfile, matreader
 from synthgen.datasets.formats.boxes import Boxes, Quad, SpeltWord, read_spelt_words
 from synthgen.datasets.formats.output import Item, Output
 from synthgen.datasets.listed import Entry, coordinates, scene_entry
 from synthgen.datasets.sources import Source, inside, require_modest
 from synthgen.errors import SynthgenError
-from synthgen.extras import needing
 from synthgen.geometry import Points
 from synthgen.sample import Char, Word
 from synthgen.typeset.clusters import split_clusters
@@ -69,45 +66,42 @@ class Entries(Sequence[Entry]):
     """The scenes of a gt.mat. Each is taken apart when asked for, as there may be a million."""
 
     def __init__(self, source: Source, name: str) -> None:
-        with needing("formats", "gt.mat"):
-            from scipy.io import loadmat
-
-        self._name, self._where = name, source.where(name)
-        content = source.read(name)
-        file = io.BytesIO(content)
+        self._source, self._name, self._where = source, name, source.where(name)
+        file = source.read(name)
         try:
-            for unpacked in matfile.inflation(content):
-                require_modest(self._where, unpacked, len(content))
-            with warnings.catch_warnings(action="error"):
-                variables = loadmat(file, variable_names=_VARIABLES)  # type: ignore[arg-type]
-            self._cells = [variables[key].ravel() for key in _VARIABLES if key in variables]
-        except SynthgenError:
-            raise
-        except Exception as error:  # SciPy raises all kinds for a damaged file.
+            variables = matreader.read_variables(
+                file, lambda unpacked: require_modest(self._where, unpacked, len(file))
+            )
+        except matreader.DAMAGE as error:
             raise SynthgenError(f"{self._where}: not a MATLAB 5 file ({error})") from error
+        self._cells = [variables[key] for key in _VARIABLES if key in variables]
         if not set(_VARIABLES[:3]) <= set(variables) or len(set(map(len, self._cells))) > 1:
             raise SynthgenError(
                 f"{self._where}: should have imnames, txt and wordBB, of one length"
             )
 
+    def __reduce__(self) -> tuple[Any, tuple[Source, str]]:
+        return Entries, (self._source, self._name)
+
     def __len__(self) -> int:
         return len(self._cells[0])
 
     def __getitem__(self, index: int) -> Entry:  # type: ignore[override]
-        image, blocks, word_boxes, *char_boxes = (cells[index] for cells in self._cells)
-        place = f"{self._where}, image {index % len(self) + 1}"
+        index = range(len(self))[index]
+        place = f"{self._where}, image {index + 1}"
         try:
-            texts = " ".join(np.ravel(blocks)).split()
+            image, blocks, word_boxes, *char_boxes = (cells[index] for cells in self._cells)
+            texts = " ".join(blocks).split()
             words = [Word(*pair) for pair in zip(texts, _quads(word_boxes), strict=True)]
             if char_boxes:
                 _add_chars(words, _quads(char_boxes[0]))
-            return scene_entry(inside(self._name, "".join(np.ravel(image)), place), words)
-        except (ValueError, TypeError):
+            return scene_entry(inside(self._name, "".join(image), place), words)
+        except (TypeError, *matreader.DAMAGE):
             raise SynthgenError(f"{place}: its text and its boxes do not match") from None
 
 
 def _quads(boxes: Any) -> Points:
-    if boxes.size and boxes.shape[:2] != (2, 4):
+    if not isinstance(boxes, np.ndarray) or (boxes.size and boxes.shape[:2] != (2, 4)):
         raise ValueError("not quads")
     return coordinates(boxes.T.reshape(-1, 2), 2).reshape(-1, 4, 2)
 
