@@ -1,7 +1,11 @@
 """Training data for scene-text OCR. The functions here are those of `synthgen.api`."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+# Unless this is set before it is imported, onnxruntime reports to its makers over the network.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from synthgen.api import *  # noqa: F403
