@@ -52,7 +52,7 @@ def measure_colours(strokes: Strokes, source_height: int) -> Colours | None:
 
 def _off_the_line(colour: Rgb, start: Rgb, end: Rgb) -> float:
     line = end - start
-    along = np.clip((colour - start) @ line / max(line @ line, 1), 0, 1)
+    along = np.clip((colour - start) @ line / max(float(line @ line), 1), 0, 1)
     return float(np.linalg.norm(colour - start - along * line))
 
 

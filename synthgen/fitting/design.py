@@ -52,7 +52,7 @@ def _ends(crop: Found) -> float:
     """Ems of ground before or after the text."""
     starts, ends = zip(*crop.spans.values(), strict=True)
     pitch = (ends[-1] - starts[0]) / len(crop.label)
-    return float(starts[0] + crop.strip.shape[1] - ends[-1]) / 2 / pitch * _USUAL_PITCH
+    return float((starts[0] + crop.strip.shape[1] - ends[-1]) / 2 / pitch * _USUAL_PITCH)
 
 
 def _pitches(crop: Found) -> dict[int, float]:

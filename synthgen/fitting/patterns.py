@@ -1,6 +1,8 @@
 """Regular expressions for codes: what each place may hold, and not what each label held."""
 
+import math
 import re
+import statistics
 import string
 import unicodedata
 from collections import Counter, defaultdict
@@ -60,7 +62,9 @@ def _pattern(labels: Sequence[str]) -> str:
             seen[_alphabet(char)][char] += 1
     # Given enough letters, one that never came is one that these codes do not use.
     pools = {
-        alphabet: "".join(counts) if counts.total() >= 5 * len(alphabet) else alphabet
+        alphabet: "".join(counts)
+        if counts.total() >= 5 * len(alphabet) and _are_all(counts, alphabet)
+        else alphabet
         for alphabet, counts in seen.items()
     }
     places = [_place(Counter(chars), pools) for chars in zip(*labels, strict=True)]
@@ -68,15 +72,26 @@ def _pattern(labels: Sequence[str]) -> str:
     return "".join(place if count == 1 else f"{place}{{{count}}}" for place, count in runs)
 
 
+def _are_all(counts: Counter[str], alphabet: str) -> bool:
+    """Whether even draws from `alphabet` would hardly ever have missed so much of it."""
+    if not set(alphabet).issuperset(counts):  # Nothing is known of what else there might be.
+        return True
+    # A constant prefix is no evidence about the other places.
+    most = 2 * statistics.median(counts.values())
+    draws, seen, size = sum(min(n, most) for n in counts.values()), len(counts), len(alphabet)
+    return bool(math.comb(size, seen) * (seen / size) ** draws < 0.002)
+
+
 def _place(counts: Counter[str], pools: dict[str, str]) -> str:
     total, ((commonest, most),) = counts.total(), counts.most_common(1)
     if shape(commonest) != "x":
         return _class(commonest)
-    # Characters that came once are the sign of others that did not come at all.
-    if total >= max(_EVIDENCE, 4 * len(counts)) and min(counts.values()) > 1 and most < total:
-        options = Counter({_class(counts): total})
-    elif total >= _EVIDENCE and most == total:
+    if total >= _EVIDENCE and most == total:
         return _class(commonest)
+    # Characters that came once are the sign of others that did not come at all.
+    repeated = total >= max(_EVIDENCE, 4 * len(counts)) and min(counts.values()) > 1
+    if repeated and _are_all(counts, "".join(set(map(_alphabet, counts)))):
+        options = Counter({_class(counts): total})
     else:
         options = Counter()
         for char, count in counts.items():

@@ -39,7 +39,7 @@ def find_pose(strokes: Strokes) -> Pose:
 
 def _upright_edges(pixels: Floats) -> Floats:
     edges = np.abs(cv2.Sobel(pixels, cv2.CV_32F, 1, 0))
-    return np.maximum(edges - edges.mean() / 2, 0).astype(np.float32)
+    return np.asarray(np.maximum(edges - edges.mean() / 2, 0), np.float32)
 
 
 def _sharpest(edges: Floats, slopes: Floats) -> float:
