@@ -86,7 +86,7 @@ class FontChoice:
     def allow_others(self) -> None:
         """Lets other fonts draw what the only one cannot."""
         if self.only:
-            self.only, self._fallbacks = None, [self.only]
+            self._fallbacks, self.only = [self.only], None
 
     def find(self, text: str) -> Font | None:
         """A font for a part of the text, by preference one that is already in use."""
