@@ -86,6 +86,13 @@ def test_words_are_folded_and_edit_distance_is_normalised():
     )
 
 
+def test_the_truth_is_never_taken_for_the_results_beside_it(tmp_path):
+    (tmp_path / "gt_img_1.txt").write_text("0,0,9,0,9,9,0,9,a")
+    (tmp_path / "res_img_1.txt").write_text("")
+    with pytest.raises(SynthgenError, match="keep them apart"):
+        score(tmp_path, tmp_path)
+
+
 def test_score_reads_a_folder_and_a_zip(tmp_path):
     (tmp_path / "truth").mkdir()
     for number in (1, 2):

@@ -134,6 +134,7 @@ def test_another_command_does_not_touch_a_run(digits):
         ({"nodes": 2}, "torchrun or Slurm"),
         ({"val": "val"}, "should be lists"),
         ({"settings": {"model.batch_size": 0}}, "model.batch_size"),
+        ({"settings": {"model.xyz": 1}}, "crnn has batch_size"),
         ({"settings": {"model.hidden": 10**9}}, "model.hidden"),
         ({"settings": {"model.learning_rate": -1}}, "model.learning_rate"),
     ],

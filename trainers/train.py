@@ -128,4 +128,6 @@ def _configure(
     try:
         return type(config)(**config.model_dump() | changes)
     except ValidationError as error:
-        raise SynthgenError(f"model.{explain(error, config)}") from None
+        keys = f"{architecture.method} has {', '.join(type(config).model_fields)}"
+        fault = explain(error, config).replace("see `synthgen recipe`", keys)
+        raise SynthgenError(f"model.{fault}") from None

@@ -136,7 +136,7 @@ class Crnn(Model):
         by_width = defaultdict(list)
         for number, pixels in enumerate(fitted):
             by_width[pixels.shape[1]].append(number)
-        found = {}
+        found: dict[int, tuple[str, float]] = {}
         for width, numbers in by_width.items():
             size = _COLUMNS_AT_ONCE // width
             for some in (numbers[at : at + size] for at in range(0, len(numbers), size)):
