@@ -13,7 +13,7 @@ from synthgen.trainers.registry import load_model
 from synthgen.trainers.train import train
 
 import synthgen
-from synthgen.datasets.sheet import readable_samples
+from synthgen.datasets.dataset import readable_samples
 from synthgen.datasets.writing import write_lmdb
 
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from synthgen.datasets.checking import check
+from synthgen.datasets.dataset import readable_samples
 from synthgen.datasets.exporting import export
 from synthgen.datasets.merging import merge
 from synthgen.datasets.reading import Dataset, open_data
 from synthgen.datasets.report.page import write_report
-from synthgen.datasets.sheet import contact_sheet, font_sheet, readable_samples, save_picture
+from synthgen.datasets.sheet import contact_sheet, font_sheet, save_picture
 from synthgen.errors import SynthgenError
 from synthgen.fitting.fit import fit
 from synthgen.photos import find_photos

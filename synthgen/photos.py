@@ -128,7 +128,9 @@ def _photos_under(root: Path) -> list[Photo]:
     if strays:
         names = ", ".join(path.name for path in strays[:5])
         more = f" and {len(strays) - 5} more" if len(strays) > 5 else ""
-        log.warning(f"{root}: skipped what is not a photo: {names}{more}")
+        heic = any(path.suffix.lower() in (".heic", ".heif") for path in strays)
+        hint = "; convert HEIC to JPEG to use it" if heic else ""
+        log.warning(f"{root}: skipped what is not a photo: {names}{more}{hint}")
     stamps = {}
     for path in files:
         try:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from synthgen.datasets.dataset import readable_samples
 from synthgen.datasets.reading import Dataset, open_data
-from synthgen.datasets.sheet import readable_samples
 from synthgen.errors import SynthgenError
 from synthgen.progress import progress
 from synthgen.sample import Sample

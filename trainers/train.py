@@ -9,8 +9,8 @@ import orjson
 import torch
 from pydantic import ValidationError
 
+from synthgen.datasets.dataset import readable_samples
 from synthgen.datasets.reading import open_data
-from synthgen.datasets.sheet import readable_samples
 from synthgen.errors import SynthgenError
 from synthgen.progress import progress
 from synthgen.recipe.load import explain

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from synthgen.datasets.dataset import readable_samples as readable_samples
 from synthgen.datasets.listed import FARTHEST
 from synthgen.datasets.quads import outline
 from synthgen.errors import SynthgenError

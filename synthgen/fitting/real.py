@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 import PIL.Image
 
+from synthgen.datasets.dataset import readable_samples
 from synthgen.datasets.reading import open_data
-from synthgen.datasets.sheet import readable_samples
 from synthgen.errors import SynthgenError
 from synthgen.geometry import Image
 from synthgen.recipe.kinds import MAX_SIDE
