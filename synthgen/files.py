@@ -1,9 +1,12 @@
 """Finding users' files, and keeping what is derived from them."""
 
+import atexit
 import hashlib
 import logging
 import math
 import os
+import shutil
+import tempfile
 import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -22,10 +25,23 @@ def bundled(package: str) -> Path:
 
 def cache_folder(name: str) -> Path:
     """A folder in the user's cache, which `SYNTHGEN_CACHE` moves. All of it can be made again."""
-    root = os.environ.get("SYNTHGEN_CACHE") or platformdirs.user_cache_dir("synthgen")
-    folder = Path(root) / name
+    folder = Path(os.environ.get("SYNTHGEN_CACHE") or _default_cache()) / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def _default_cache() -> str:
+    try:
+        return platformdirs.user_cache_dir("synthgen", ensure_exists=True)
+    except OSError as error:  # A container's user often has no home.
+        logging.getLogger("synthgen").warning(
+            "%s: %s; set SYNTHGEN_CACHE to keep a cache between runs",
+            error.filename,
+            error.strerror,
+        )
+        scratch = os.environ["SYNTHGEN_CACHE"] = tempfile.mkdtemp()  # Workers inherit it.
+        atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+        return scratch
 
 
 def find_files(root: Path, suffixes: Collection[str]) -> tuple[list[Path], list[Path]]:

@@ -238,6 +238,8 @@ def _decode(path: Path, size: tuple[int, int]) -> Image.Image:
             srgb = ImageCms.createProfile("sRGB")
             managed = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
             image = managed or image
+    if alpha is None and image.mode == "RGB":
+        return image
     page = Image.new("RGB", size, "white")
     page.paste(image.convert("RGB"), mask=alpha)
     return page

@@ -1,11 +1,13 @@
 """Typesetting in every script, against Pillow's Raqm and FreeType and against python-bidi."""
 
 import unicodedata
+from itertools import pairwise
 
 import cv2
 import numpy as np
 import pytest
 from bidi import get_display
+from fontTools.fontBuilder import FontBuilder
 from fontTools.ttLib import TTFont
 from hypothesis import given, strategies
 from PIL import Image, ImageDraw, ImageFont, features
@@ -18,6 +20,7 @@ from synthgen.typeset.layout import typeset
 from synthgen.typeset.raster import draw_flat, rasterise
 from synthgen.typeset.style import FontChoice, Style
 from synthgen.warp import Arc, Warp
+from tests.font_makers import Draft
 from tests.pixels import BARE, assert_boxes_fit, corpus, draw, grey, solid
 
 
@@ -200,6 +203,21 @@ def test_vertical_text_is_upright_with_vertical_punctuation(catalogue, name):
         tight(flat(set_in(catalogue, name, "駅", "ja", vertical=v), 80)) for v in (False, True)
     )
     assert np.corrcoef(cv2.resize(down, alone.shape[::-1]).flat, alone.flat)[0, 1] > 0.9
+
+
+def test_bad_vertical_metrics_put_no_glyph_on_its_neighbour(tmp_path):
+    draft = Draft("北京站", "NotoSansSC-Bold")
+    font = draft.font("Askew")
+    builder = FontBuilder(font=font)
+    builder.setupVerticalMetrics(
+        {name: (1000, 900 * (name == "u4EAC")) for name in font.getGlyphOrder()}
+    )
+    builder.setupVerticalHeader()
+    font.save(tmp_path / "askew.ttf")
+    catalogue = Catalogue([tmp_path])
+    block = set_in(catalogue, catalogue.faces[0].name, "北京站", "ja", vertical=True)
+    spans = [(quad[:, 1].min(), quad[:, 1].max()) for _, quad in char_boxes(block)]
+    assert all(upper[1] < lower[0] + 0.05 for upper, lower in pairwise(spans))
 
 
 @pytest.mark.parametrize("stacked", [True, False])

@@ -5,13 +5,13 @@ import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from synthgen.datasets.store import StoreWriter, require_folder, require_outside
 from synthgen.errors import SynthgenError
 from synthgen.sample import Kind, Record, Sample
+from synthgen.version import VERSION
 
 _BATCH_RECORDS, _BATCH_BYTES = 4000, 1 << 24
 
@@ -49,7 +49,7 @@ def write_lmdb(samples: Iterable[Sample], out: Path, kind: Kind) -> int:
 
 def header_of_no_run(kind: Kind) -> dict[str, Any]:
     """With no seed, so that no run takes the set for its own and extends it."""
-    return {"version": version("synthgen-ocr"), "kind": kind, "seed": None, "recipe": {}}
+    return {"version": VERSION, "kind": kind, "seed": None, "recipe": {}}
 
 
 def store_records(records: Iterable[Record], folder: Path, header: dict[str, Any]) -> int:

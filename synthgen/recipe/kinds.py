@@ -67,23 +67,25 @@ class SceneSettings(Settings):
         Annotated[int, Field(ge=64, le=MAX_SIDE)], Annotated[int, Field(ge=64, le=MAX_SIDE)]
     ] = (600, 450)
     """Width and height in pixels."""
-    zoom: Annotated[Span, within(1, 8)] = (1, 2.2)
+    zoom: Annotated[Span, within(1, 8)] = (1, 2.8)
     """How far the view closes in on the photo."""
-    roll: Annotated[float, Field(ge=0, le=45)] = 12
+    roll: Annotated[float, Field(ge=0, le=45)] = 8
     """Most degrees that the view is turned."""
     recolour: Annotated[float, Field(ge=0, le=1)] = 0.5
     """How much the photo's colours vary."""
-    texts: Annotated[IntSpan, within(1, 200)] = (6, 13)
+    texts: Annotated[IntSpan, within(1, 200)] = (5, 9)
     """Pieces of text to place, room permitting."""
-    text_size: Annotated[Span, within(0.005, 1)] = (0.025, 0.16)
+    text_size: Annotated[Span, within(0.005, 1)] = (0.04, 0.2)
     """The em at the view's median distance, as a share of the picture's shorter side."""
     smallest: Annotated[float, Field(ge=6, le=256)] = 11
     """Fewest pixels to the em. Dense scripts and soft photos need more."""
-    line: Chance = 0.5
+    line: Chance = 0.6
     """Chance that a piece of text is a few words, and not one."""
     paragraph: Chance = 0.2
     """Chance that it is a paragraph."""
-    board: Chance = 0.55
+    listed: Chance = 0.6
+    """Chance that more words and lines follow it in the same style, room permitting."""
+    board: Chance = 0.6
     """Chance that text is on a signboard, plate or poster, and not on the bare surface."""
     busy: Annotated[float, Field(ge=0.1, le=10)] = 1
     """How busy a surface may be under bare text, against the usual limit."""
@@ -91,13 +93,13 @@ class SceneSettings(Settings):
     """Write on sky, plants, water and people too."""
     poisson: Chance = 0
     """Chance that text is blended by its gradients, and not painted. It is much slower."""
-    ornaments: Chance = 0.1
+    ornaments: Chance = 0.04
     """Chance, for each piece of text, of a pattern that only looks like text."""
     occluded: Chance = 0.2
     """Chance of a pole or a branch in front. Words that it hides are ignored."""
-    night: Chance = 0.12
+    night: Chance = 0.08
     """Chance of darkness, with lit signs."""
-    curved: Chance = 0.09
+    curved: Chance = 0.06
     """Chance of curved text: a single line on an arc, or any text on a cylinder."""
     cylinder: Chance = 0.4
     """The share of it that wraps round a pillar or a can, which stands before the surface."""

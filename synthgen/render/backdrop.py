@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from synthgen.geometry import Image
+from synthgen.geometry import Box, Image
 from synthgen.paint.coat import size_of
 from synthgen.paint.letters import Finish
 from synthgen.photos import Photo, load_photo
@@ -24,6 +24,15 @@ class Backdrop:
         self._levels: list[Image] = [load_photo(photo)]
         self.finish = measure_finish(self._levels[0])
         self.shrink = size_of(self._levels[0])[0] / photo.size[0]
+
+    def surface_in(self, box: Box) -> float:
+        """The share of this part of the photo that could bear text."""
+        regions = self.surfaces.regions
+        left, top, right, bottom = (
+            int(edge * regions.shape[1] / self.photo.size[0]) for edge in box
+        )
+        part = regions[top:bottom, left:right]
+        return np.count_nonzero(part) / max(part.size, 1)
 
     def pixels(self, scale: float) -> Image:
         """The smallest copy that still has about the pixels for `scale` times the photo's size."""

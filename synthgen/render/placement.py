@@ -1,8 +1,6 @@
 """Finds room on a view's planes first, so that text can be chosen to fit it."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,68 +17,18 @@ from synthgen.geometry import (
 )
 from synthgen.paint.coat import size_of
 from synthgen.recipe.kinds import SceneSettings
+from synthgen.render.spot import Seed, Spot
 from synthgen.render.view import View
 from synthgen.rng import Rng
 
 NO_ROOM = "no room for a piece of text"
-_SEEDS, _SEEDS_PER_TEXT = 100, 8
+_SEEDS, _SEEDS_PER_TEXT = 60, 8
 _FLATTEST = 0.3  # Height over width of a square em, or the reverse.
 _LYING = math.cos(math.radians(40))
-_MOST_RECESSION = 0.3  # How much further away one end of a sign may be than its middle.
 _SHRINK = 0.8
-# The plane round a spot is surveyed on a grid of this many cells each way, and to the em.
-_HALF_WIDTH, _HALF_HEIGHT, _CELLS = 36, 20, 3
-_FROM_SURVEY = scale_and_shift(
-    1 / _CELLS, 1 / _CELLS, (0.5 - _HALF_WIDTH) / _CELLS, (0.5 - _HALF_HEIGHT) / _CELLS
-)
 # The mean range of grey levels within 3 x 3 cells that a board can cover, and bare text lie on.
 _ROUGHEST_FOR_BOARDS, _ROUGHEST_FOR_BARE = 75, 24
 _ON_FLOORS = 0.12  # of bare text, where a wall has room too
-
-
-class Seed(NamedTuple):
-    """A point on a plane, with the size that text should have there."""
-
-    cell: int
-    region: int
-    matrix: Matrix
-    """From ems about the point to pixels."""
-    em: float
-    """In pixels, the thinner way."""
-    lying: bool
-
-
-@dataclass(frozen=True)
-class Spot:
-    """A seed and the free room round it. Lengths are in the seed's ems."""
-
-    seed: Seed
-    above: list[int]
-    below: list[int]
-    """For each column of the survey, the free cells from its middle."""
-
-    def room_for(self, width: float, height: float) -> Box | None:
-        """A free box round the seed that is at least this large, if there is one."""
-        above, below = self.above, self.below
-        rows, columns = height * _CELLS, width * _CELLS
-        left = right = _HALF_WIDTH
-        up = down = _HALF_HEIGHT
-        while right - left < columns:
-            left_rows = min(up, above[left - 1]) + min(down, below[left - 1])
-            right_rows = min(up, above[right]) + min(down, below[right])
-            if left_rows < rows and right_rows < rows:
-                return None
-            if right_rows < rows or (left_rows >= rows and left + right > 2 * _HALF_WIDTH):
-                column = left = left - 1
-            else:
-                column, right = right, right + 1
-            up, down = min(up, above[column]), min(down, below[column])
-        return (
-            (left - _HALF_WIDTH) / _CELLS,
-            -up / _CELLS,
-            (right - _HALF_WIDTH) / _CELLS,
-            down / _CELLS,
-        )
 
 
 class Placer:
@@ -92,6 +40,7 @@ class Placer:
         free[[0, -1]] = free[:, [0, -1]] = 0
         width, height = size_of(view.image)
         self._to_grid = scale_and_shift(free.shape[1] / width, free.shape[0] / height, 0, 0)
+        self._to_cells = TO_CENTRES @ self._to_grid
         grey = cv2.resize(cv2.cvtColor(view.image, cv2.COLOR_RGB2GRAY), size_of(free))
         edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         roughness = cv2.blur(edges, (7, 7))
@@ -114,7 +63,7 @@ class Placer:
         for seeds in pools:
             for at in reversed(range(len(seeds))):
                 if open_cells.item(seeds[at].cell):
-                    spot = self._survey(seeds.pop(at), usable)
+                    spot = Spot(seeds.pop(at), usable, self._to_cells)
                     scale = self.least_scale(spot, 1)
                     if spot.room_for(least[0] * scale, least[1] * scale):
                         return spot
@@ -138,19 +87,6 @@ class Placer:
             if scale <= least:
                 return None
             scale = max(scale * _SHRINK, least)
-
-    def _survey(self, seed: Seed, usable: Points) -> Spot:
-        matrix = TO_CENTRES.dot(self._to_grid).dot(seed.matrix).dot(_FROM_SURVEY)
-        size, flags = (2 * _HALF_WIDTH, 2 * _HALF_HEIGHT), cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        free = cv2.warpPerspective(usable, matrix, size, flags=flags) == seed.region
-        # Closing the survey's edges keeps a sign from receding too far, and ends every run.
-        across, down = (
-            _MOST_RECESSION * _CELLS / (abs(slope) + 1e-9) for slope in seed.matrix[2, :2].tolist()
-        )
-        x, y = max(_HALF_WIDTH - int(across), 1), max(_HALF_HEIGHT - int(down), 1)
-        free[:y] = free[-y:] = free[:, :x] = free[:, -x:] = False
-        above, below = free[_HALF_HEIGHT - 1 :: -1], free[_HALF_HEIGHT:]
-        return Spot(seed, above.argmin(axis=0).tolist(), below.argmin(axis=0).tolist())
 
     def _claim(self, quad: Points, region: int) -> bool:
         """Checks every cell under `quad`, where the survey checked a few, and marks them used."""

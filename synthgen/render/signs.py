@@ -3,24 +3,17 @@
 import math
 from dataclasses import dataclass, replace
 
-from synthgen.errors import Rejected
 from synthgen.geometry import Box, bounds, corners, grow, scale_and_shift, shift, union
 from synthgen.render.lettering import UNDERLINE_REACH
-from synthgen.render.placement import NO_ROOM, Spot
 from synthgen.render.renderer import Renderer
+from synthgen.render.spot import Spot
 from synthgen.render.steps import Steps
+from synthgen.render.wording import Wording, rough_width
 from synthgen.rng import Rng
-from synthgen.text.source import Unit
-from synthgen.text.writer import Text
-from synthgen.typeset.clusters import scripts_of
 from synthgen.typeset.layout import Block
-from synthgen.typeset.style import detail_of
 from synthgen.warp import Cylinder, Warp
 
 _POSTERS = 0.35  # of the boards that have room for a heading
-_TEXTS_TRIED = 8
-# About the ems that a letter, a Chinese character and a line take.
-_PITCH, _DENSE_PITCH, _LINE = 0.62, 1.05, 1.25
 
 
 @dataclass(frozen=True)
@@ -49,8 +42,8 @@ def compose(renderer: Renderer, rng: Rng, spot: Spot, least: float, board: bool)
     """A sign that probably fits `spot`, at `least` times the spot's size or more."""
     padding = rng.low_within((0.25, 0.7)) if board else 0
     sides, margin = padding * rng.within((1.2, 2)), 2 * (padding + UNDERLINE_REACH)
-    text, lines, spare = _text_for(renderer, rng, spot, least, margin + sides, margin)
-    block = yield from renderer.set_text(rng, text, lines, renderer.recipe.scenes)
+    wording = Wording(renderer.writer, rng, renderer.recipe.scenes, spot, (margin + sides, margin))
+    block = yield from renderer.set_text(rng, wording.text(least), 1, renderer.recipe.scenes)
     bend = renderer.draw_bend(rng, block, renderer.recipe.scenes)
     warp = Warp(shift(0, 0), bend)
     if isinstance(bend, Cylinder):
@@ -64,43 +57,13 @@ def compose(renderer: Renderer, rng: Rng, spot: Spot, least: float, board: bool)
         return Sign([(block, warp)], box, 0.3, bend)
     box = bounds(warp.quads(block.quads)) if bend else block.box
     sign = Sign([(block, warp)], box, padding)
-    if board and spare and not block.style.vertical and rng.chance(_POSTERS):
+    if board and wording.has_room(2) and not block.style.vertical and rng.chance(_POSTERS):
         heading = renderer.writer.draw(rng, rng.below(2**30), "word")
-        if _length(heading) < block.width:
+        if rough_width(heading.string) < block.width:
             sign = _headed(
                 sign, (yield from renderer.set_text(rng, heading, 1, renderer.recipe.scenes)), rng
             )
     return replace(sign, box=grow(sign.box, sides, padding))
-
-
-def _length(text: Text) -> float:
-    dense = not text.string.isascii() and "CJK" in scripts_of(text.string)
-    return len(text.string) * (_DENSE_PITCH if dense else _PITCH)
-
-
-def _text_for(
-    renderer: Renderer, rng: Rng, spot: Spot, least: float, sides: float, ends: float
-) -> tuple[Text, int, bool]:
-    """Text, the lines in which it fits, and whether two more would. Later tries are shorter."""
-    settings = renderer.recipe.scenes
-
-    def fits(width: float, lines: int, scale: float) -> bool:
-        return bool(spot.room_for((width + sides) * scale, (lines * _LINE - 0.3 + ends) * scale))
-
-    for tries in range(_TEXTS_TRIED):
-        draw = rng.random() ** (1 / (1 + tries / 3))
-        unit: Unit = "word" if draw >= settings.paragraph + settings.line else "line"
-        if draw < settings.paragraph:
-            unit = "paragraph"
-        text = renderer.writer.draw(rng, rng.below(2**30), unit)
-        length, scale = _length(text), least * detail_of(scripts_of(text.string))
-        # Signs are seldom more than a few times as wide as they are high.
-        wished = max(1, round(math.sqrt(length / rng.within((3, 10)))))
-        for lines in (1,) if unit == "word" else (wished, wished + 1, wished - 1):
-            # Lines break between words, so the longest is over the mean.
-            if lines and fits(width := length / lines + 1.5 * (lines > 1), lines, scale):
-                return text, lines, fits(width, lines + 2, scale)
-    raise Rejected(NO_ROOM)
 
 
 def _headed(sign: Sign, heading: Block, rng: Rng) -> Sign:

@@ -9,6 +9,7 @@ import numpy as np
 from synthgen.geometry import (
     FROM_CENTRES,
     TO_CENTRES,
+    Box,
     Image,
     Mask,
     Matrix,
@@ -29,8 +30,8 @@ from synthgen.rng import Rng
 from synthgen.surfaces.analysis import Surfaces
 
 _MAP_SIDE = 300
-_SOFTEST = 1.1
-_AIMS = 3
+_SOFTEST = 0.7
+_AIMS = 4  # Of these, the view with most surface is taken.
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,9 @@ def draw_view(backdrop: Backdrop, rng: Rng, settings: SceneSettings) -> View:
     roll = math.radians(rng.around_zero(settings.roll))
     cos, sin = math.cos(roll), abs(math.sin(roll))
     reach_x, reach_y = width * cos + height * sin, height * cos + width * sin
-    scale = max(reach_x / full_width, reach_y / full_height) * rng.low_within(settings.zoom)
-    x, y = _aim(backdrop, reach_x / scale / 2, reach_y / scale / 2, rng)
+    aims = [_aim(backdrop.photo.size, (reach_x, reach_y), rng, settings) for _ in range(_AIMS)]
+    left, top, right, bottom = max(aims, key=backdrop.surface_in)
+    x, y, scale = (left + right) / 2, (top + bottom) / 2, reach_x / (right - left)
     to_image = (
         scale_and_shift(scale, scale, width / 2, height / 2)
         @ viewpoint(0, 0, roll, 1)
@@ -96,22 +98,12 @@ def draw_view(backdrop: Backdrop, rng: Rng, settings: SceneSettings) -> View:
     )
 
 
-def _aim(
-    backdrop: Backdrop, half_width: float, half_height: float, rng: Rng
-) -> tuple[float, float]:
-    """Of a few centres for a view, the one with most surface in sight."""
-    (width, height), regions = backdrop.photo.size, backdrop.surfaces.regions
-    cells = regions.shape[1] / width
-
-    def surface(centre: tuple[float, float]) -> int:
-        left, top = (
-            max(int(cells * edge), 0) for edge in (centre[0] - half_width, centre[1] - half_height)
-        )
-        right, bottom = left + int(2 * half_width * cells), top + int(2 * half_height * cells)
-        return int(np.count_nonzero(regions[top:bottom, left:right]))
-
-    across, down = (half_width, width - half_width), (half_height, height - half_height)
-    return max([(rng.within(across), rng.within(down)) for _ in range(_AIMS)], key=surface)
+def _aim(photo: Size, reach: tuple[float, float], rng: Rng, settings: SceneSettings) -> Box:
+    """A part of the photo with the proportions of `reach`."""
+    scale = max(reach[0] / photo[0], reach[1] / photo[1]) * rng.low_within(settings.zoom)
+    width, height = reach[0] / scale, reach[1] / scale
+    left, top = rng.within((0, photo[0] - width)), rng.within((0, photo[1] - height))
+    return left, top, left + width, top + height
 
 
 def _in_frame(quads: Points, to_image: Matrix, size: Size) -> list[Points]:

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthgen.errors import SynthgenError
+from synthgen.extras import needing
 from synthgen.files import content_digest, digest, find_files, stamp
 from synthgen.photos import Photo
 from synthgen.recipe.surfaces import SurfaceSettings
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from synthgen.surfaces.models import BuiltInModel, DepthModel, Segmenter
 
 HEADS = Path(__file__).with_name("heads.safetensors")
-INSTALL = 'run pip install ".[analyze]" from a clone'
 
 
 class Estimator:
@@ -80,10 +79,9 @@ class Estimator:
 
     @cached_property
     def _models(self) -> tuple["BuiltInModel | None", "DepthModel | None", "Segmenter | None"]:
-        if not all(map(find_spec, ("torch", "torchvision", "transformers"))):
-            raise SynthgenError(f"analysing new photos needs torch: {INSTALL}")
-        from synthgen.surfaces.hub import choose_device
-        from synthgen.surfaces.models import BuiltInModel, DepthModel, Segmenter
+        with needing("analyze", "analysing new photos"):
+            from synthgen.surfaces.hub import choose_device
+            from synthgen.surfaces.models import BuiltInModel, DepthModel, Segmenter
 
         settings, device = self.settings, choose_device(self.settings.device)
         return (
@@ -94,13 +92,9 @@ class Estimator:
 
     @cached_property
     def _ocr(self) -> PPOCR:
-        if not all(map(find_spec, ("onnxruntime", "rapidocr"))):
-            raise SynthgenError(
-                f"finding the text in new photos needs rapidocr: {INSTALL}, "
-                "or --set surfaces.existing_text=false if they hold none"
-            )
         torch = sys.modules.get("torch")  # not loaded for a user's own maps
-        return PPOCR(torch.get_num_threads() if torch else 0)
+        with needing("analyze", "unless surfaces.existing_text=false, analysing photos"):
+            return PPOCR(torch.get_num_threads() if torch else 0)
 
 
 def _model_identity(name: str) -> str:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from transformers.utils import logging
 
 from synthgen.errors import SynthgenError
 
@@ -20,7 +19,7 @@ def choose_device(name: str) -> torch.device:
         return probe.device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise SynthgenError(
-            f'surfaces.device: torch cannot use "{name}" here; try "cpu"'
+            f'device: torch cannot use "{name}" here; try "cpu"'
         ) from error
 
 
@@ -29,6 +28,8 @@ def precision(device: torch.device) -> torch.dtype:
 
 
 def load_model(kind: Any, name: str, device: torch.device, revision: str = "main") -> Any:
+    from transformers.utils import logging  # The trainers share this file, and do without it.
+
     logging.disable_progress_bar()
     # Or transformers asks a bot to convert a pickled hub model, and loads its pull request.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")

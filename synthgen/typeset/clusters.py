@@ -58,6 +58,8 @@ def split_clusters(text: str) -> list[Cluster]:
 
 
 def scripts_of(text: str) -> set[str]:
+    if text.isascii():
+        return {"Latn"} if text.lower() != text.upper() else set()
     return {cluster.script for cluster in map(_describe, text)} - {""}
 
 

@@ -65,11 +65,11 @@ class Inks(dict[int, Box | None]):
     """The box of each glyph that has been asked for, in font units with y down. None if blank."""
 
     def __init__(self, face: Face, place: Place) -> None:
-        self._face, self._place, self.em = face, place, open_face(face).upem
+        self._shaper, self.em = _shaper(face, place), open_face(face).upem
         self.unit, self.cursive = _measure(face)
 
     def __missing__(self, glyph: int) -> Box | None:
-        left, top, width, height = _shaper(self._face, self._place).get_glyph_extents(glyph)
+        left, top, width, height = self._shaper.get_glyph_extents(glyph)
         ink = self[glyph] = (left, -top, left + width, -top - height) if width and height else None
         return ink
 

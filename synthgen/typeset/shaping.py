@@ -183,7 +183,9 @@ class Row:
         if cluster.orientation == TRANSFORMED_OR_ROTATED and cluster.text not in "：；":
             # A bracket or a dash is turned, unless the font has a vertical form of it.
             shaped = self._shape(Run(at, at + 1, "", False), font, "ttb").glyph_infos[0]
-            return bool(shaped.codepoint != font.shaper.get_nominal_glyph(ord(cluster.text[0])))
+            usual = font.shaper.get_nominal_glyph(ord(cluster.text[0]))
+            inked = any(font.shaper.get_glyph_extents(shaped.codepoint) or ())
+            return bool(inked and shaped.codepoint != usual)
         if cluster.orientation == ROTATED:
             lies_along = unicodedata.category(cluster.text[0]) in ("Ps", "Pe", "Pd", "Pc")
             return self._style.stacked and not lies_along and cluster.text not in "…~"
@@ -197,6 +199,8 @@ class Row:
         across = sum(position.x_advance for position in positions) * unit / 2
         cell = -positions[0].y_advance * unit
         along = self._pen + (0.8 if stacked else (1 - cell) / 2)
+        if not stacked:
+            along += _into_its_cell(buffer, font, along - self._pen)
         inks = []
         for info, position in zip(buffer.glyph_infos, positions, strict=True):
             if not info.codepoint:
@@ -214,3 +218,11 @@ class Row:
             self._share(union(inks), run.start, run.end, False, font)
         self.upright.add(run.start)
         self._pen += 1.02 + max(self._style.tracking, 0)
+
+
+def _into_its_cell(buffer: hb.Buffer, font: Font, start: float) -> float:
+    """Some fonts' vertical metrics put a glyph on its neighbour. Such a glyph is centred."""
+    _, top, _, height = font.shaper.get_glyph_extents(buffer.glyph_infos[0].codepoint)
+    first = start - (buffer.glyph_positions[0].y_offset + top) * font.unit
+    last = first - height * font.unit
+    return 0.0 if first > -0.1 and last < 1.1 else float(0.5 - (first + last) / 2)
