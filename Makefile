@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo docs test lint
 
 demo: .venv/base
 	$(BIN)/synthgen words out/demo/words -n 2000 --overwrite
 	$(BIN)/synthgen scenes out/demo/scenes -n 48 --overwrite
 	$(BIN)/synthgen preview out/demo/words -o out/demo/words.png
 	$(BIN)/synthgen preview out/demo/scenes -o out/demo/scenes.png
+
+docs: .venv/base
+	$(BIN)/python docs/tools/settings.py
+	$(BIN)/python docs/tools/pictures.py
 
 test: .venv/dev
 	$(BIN)/pytest -n 2 --dist loadfile

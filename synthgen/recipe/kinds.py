@@ -67,37 +67,41 @@ class SceneSettings(Settings):
         Annotated[int, Field(ge=64, le=MAX_SIDE)], Annotated[int, Field(ge=64, le=MAX_SIDE)]
     ] = (600, 450)
     """Width and height in pixels."""
-    zoom: Annotated[Span, within(1, 8)] = (1, 2.8)
+    zoom: Annotated[Span, within(1, 8)] = (1, 1.3)
     """How far the view closes in on the photo."""
-    roll: Annotated[float, Field(ge=0, le=45)] = 8
+    close_up: Chance = 0.2
+    """Chance of a view from much nearer, with large, sharp text."""
+    roll: Annotated[float, Field(ge=0, le=45)] = 5
     """Most degrees that the view is turned."""
-    recolour: Annotated[float, Field(ge=0, le=1)] = 0.5
+    recolour: Annotated[float, Field(ge=0, le=1)] = 0.3
     """How much the photo's colours vary."""
-    texts: Annotated[IntSpan, within(1, 200)] = (5, 9)
+    texts: Annotated[IntSpan, within(1, 200)] = (6, 10)
     """Pieces of text to place, room permitting."""
-    text_size: Annotated[Span, within(0.005, 1)] = (0.04, 0.2)
+    text_size: Annotated[Span, within(0.005, 1)] = (0.025, 0.13)
     """The em at the view's median distance, as a share of the picture's shorter side."""
-    smallest: Annotated[float, Field(ge=6, le=256)] = 11
+    smallest: Annotated[float, Field(ge=6, le=256)] = 10
     """Fewest pixels to the em. Dense scripts and soft photos need more."""
-    line: Chance = 0.6
+    line: Chance = 0.55
     """Chance that a piece of text is a few words, and not one."""
-    paragraph: Chance = 0.2
+    paragraph: Chance = 0.3
     """Chance that it is a paragraph."""
-    listed: Chance = 0.6
+    listed: Chance = 0.45
     """Chance that more words and lines follow it in the same style, room permitting."""
-    board: Chance = 0.6
+    board: Chance = 0.45
     """Chance that text is on a signboard, plate or poster, and not on the bare surface."""
-    busy: Annotated[float, Field(ge=0.1, le=10)] = 1
+    busy: Annotated[float, Field(ge=0.1, le=10)] = 1.4
     """How busy a surface may be under bare text, against the usual limit."""
     anywhere: bool = False
     """Write on sky, plants, water and people too."""
     poisson: Chance = 0
     """Chance that text is blended by its gradients, and not painted. It is much slower."""
-    ornaments: Chance = 0.04
+    weathered: Chance = 0.3
+    """Chance that `light` and the camera's faults apply, on top of those that the photo has."""
+    ornaments: Chance = 0.02
     """Chance, for each piece of text, of a pattern that only looks like text."""
-    occluded: Chance = 0.2
+    occluded: Chance = 0.1
     """Chance of a pole or a branch in front. Words that it hides are ignored."""
-    night: Chance = 0.08
+    night: Chance = 0.05
     """Chance of darkness, with lit signs."""
     curved: Chance = 0.06
     """Chance of curved text: a single line on an arc, or any text on a cylinder."""

@@ -17,7 +17,7 @@ class TypeSettings(Settings):
     """Chance that a font lighter than bold is thickened."""
     embolden_by: Annotated[Span, within(0, 0.1)] = (0.01, 0.06)
     """How much its strokes grow."""
-    width: Annotated[Span, within(0.3, 3)] = (0.8, 1.2)
+    width: Annotated[Span, within(0.3, 3)] = (0.72, 1.28)
     """Horizontal stretch."""
     slant: Chance = 0.05
     """Chance that an upright font leans."""
@@ -25,7 +25,7 @@ class TypeSettings(Settings):
     """Degrees to the right."""
     tracking: Annotated[Span, within(-0.1, 2)] = (-0.045, 0.07)
     """Usual space added between letters. Joined scripts and fonts get none."""
-    spaced: Chance = 0.1
+    spaced: Chance = 0.07
     """Chance of widely spaced letters."""
     spaced_by: Annotated[Span, within(0, 2)] = (0.08, 0.55)
     """The space added then."""
@@ -81,7 +81,7 @@ class CameraSettings(Settings):
     """Chance of clipped highlights, which thicken light strokes and thin dark ones."""
     sharpen: Chance = 0.25
     """Chance of the halos that a phone's sharpening leaves."""
-    noise: Annotated[Span, within(0, 50)] = (0, 8)
+    noise: Annotated[Span, within(0, 50)] = (0, 10)
     """Standard deviation in grey levels."""
     format: Literal["jpeg", "png"] = "jpeg"
     """How pictures are stored."""

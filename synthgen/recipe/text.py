@@ -91,7 +91,7 @@ class TextSettings(Settings):
     """Regular expressions to write matches of, such as '[A-Z]{2}[0-9]{4}'."""
     sources: Annotated[dict[str, Weight], _WEIGHTS, _NO_ZEROS] = Field(default={})
     """Weights of words, signs, prose, random, corpus and patterns. Empty: yours, else a mix."""
-    frequency: Annotated[float, Field(ge=0, le=1)] = 0.72
+    frequency: Annotated[float, Field(ge=0, le=1)] = 0.68
     """How far bundled words follow their use: 0 draws all alike, 1 as often as in books."""
     length: Annotated[IntSpan, within(1, LONGEST)] = (1, 100)
     """Characters in a word or a line, spaces included."""

@@ -32,7 +32,7 @@ class Grounds:
         if rng.chance(self._photo_chance):
             photo = self._pick(rng, index, attempt)
             pixels = self._load(photo)
-            patch, (left, top, right, bottom) = _cut(rng, pixels, size, tries=4)
+            patch, (left, top, right, bottom) = _cut(rng, pixels, size, (0.05, 1), tries=4)
             across, down = size[0] / (right - left), size[1] / (bottom - top)
             to_image = scale_and_shift(
                 across * pixels.shape[1] / photo.size[0],
@@ -55,7 +55,7 @@ class Grounds:
 
     def piece(self, rng: Rng, index: int, attempt: int, size: Size) -> Image:
         """Any piece of any photo."""
-        return _cut(rng, self._load(self._pick(rng, index, attempt)), size, tries=1)[0]
+        return _cut(rng, self._load(self._pick(rng, index, attempt)), size, (0.2, 1.1), tries=1)[0]
 
     def _pick(self, rng: Rng, index: int, attempt: int) -> Photo:
         if len(self._photos) <= _KEPT or attempt >= 8:  # This chunk's photos may all be too busy.
@@ -64,10 +64,15 @@ class Grounds:
         return self._photos[(first + rng.below(_PER_CHUNK)) % len(self._photos)]
 
 
-def _cut(rng: Rng, pixels: Image, size: Size, tries: int) -> tuple[Image, Box]:
-    """The calmest of a few pieces of `pixels`, at `size`, and where it was."""
+def _cut(
+    rng: Rng, pixels: Image, size: Size, closeness: tuple[float, float], tries: int
+) -> tuple[Image, Box]:
+    """The calmest of a few pieces of `pixels`, at `size`, and where it was.
+
+    `closeness` is the range of its pixels to one of the result.
+    """
     full_width, full_height = size_of(pixels)
-    scale = min(rng.log_within((0.2, 1.1)), full_width / size[0], full_height / size[1])
+    scale = min(rng.log_within(closeness), full_width / size[0], full_height / size[1])
     width, height = max(int(size[0] * scale), 1), max(int(size[1] * scale), 1)
     pieces = []
     for _ in range(tries):

@@ -129,7 +129,9 @@ class Placer:
         thinnest = np.maximum((a * d - b * c) / longest, 1e-9)
         # Sizes are drawn in the world, so that text looks smaller further away.
         side = np.median(origins[:, 2]) * min(settings.size) / math.hypot(*view.camera[0, :2])
-        wanted = side * np.exp(random.uniform(*np.log(settings.text_size), len(cells)))
+        wanted = (
+            side * view.nearness * np.exp(random.uniform(*np.log(settings.text_size), len(cells)))
+        )
         ems = np.maximum(wanted, self._smallest / thinnest)
         matrices[:, :, :2] *= ems[:, None, None]
         columns = (

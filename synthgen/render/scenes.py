@@ -91,7 +91,7 @@ class SceneRenderer(Renderer):
         """Paints text into `view.image` until there is enough, or no more fits."""
         settings = self.recipe.scenes
         smallest = settings.smallest * max(1.0, 0.6 + 0.6 * view.finish.blur)
-        placer = Placer(view, rng, settings, smallest)
+        placer = Placer(view, rng, settings, smallest * view.nearness**0.5)
         painted: list[Painted] = []
         wanted, misfits = rng.randint(*settings.texts), 0
         while wanted and misfits < _MOST_MISFITS:
@@ -140,6 +140,9 @@ class SceneRenderer(Renderer):
             thickness = min(settings.size) * rng.log_within((0.004, 0.05))
             colour = mixed(ground_colour(rng, recipe.ink), mean_colour(image[::16, ::16]), 0.6)
             image, hidden = obstruct(image, rng, thickness, colour)
-        image = self.effects.apply(illuminate(image, _LIGHT_SCALE, rng, recipe.light, _GENTLY), rng)
-        image = photograph(image, settings.smallest, rng, recipe.camera, _GENTLY)
+        if weathered := rng.chance(settings.weathered):
+            image = illuminate(image, _LIGHT_SCALE, rng, recipe.light, _GENTLY)
+        image = self.effects.apply(image, rng)
+        if weathered:
+            image = photograph(image, settings.smallest, rng, recipe.camera, _GENTLY)
         return encode(image, rng, recipe.camera), hidden

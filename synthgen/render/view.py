@@ -31,7 +31,8 @@ from synthgen.surfaces.analysis import Surfaces
 
 _MAP_SIDE = 300
 _SOFTEST = 0.7
-_AIMS = 4  # Of these, the view with most surface is taken.
+_CLOSE_UP = 2.2, 4.5
+_AIMS = 2  # Of these, the view with most surface is taken.
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class View:
     regions: Mask
     """As in `surfaces`, but over this view, on a coarse grid."""
     finish: Finish
+    nearness: float
+    """How many times larger than usual its text is."""
     night: bool
     texts: list[Points]
     """Quads round the text that the photo already had."""
@@ -55,7 +58,9 @@ def draw_view(backdrop: Backdrop, rng: Rng, settings: SceneSettings) -> View:
     roll = math.radians(rng.around_zero(settings.roll))
     cos, sin = math.cos(roll), abs(math.sin(roll))
     reach_x, reach_y = width * cos + height * sin, height * cos + width * sin
-    aims = [_aim(backdrop.photo.size, (reach_x, reach_y), rng, settings) for _ in range(_AIMS)]
+    nearness = rng.log_within(_CLOSE_UP) if rng.chance(settings.close_up) else 1
+    zooms = [nearness * rng.low_within(settings.zoom) for _ in range(round(_AIMS * nearness))]
+    aims = [_aim(backdrop.photo.size, (reach_x, reach_y), zoom, rng) for zoom in zooms]
     left, top, right, bottom = max(aims, key=backdrop.surface_in)
     x, y, scale = (left + right) / 2, (top + bottom) / 2, reach_x / (right - left)
     to_image = (
@@ -92,15 +97,16 @@ def draw_view(backdrop: Backdrop, rng: Rng, settings: SceneSettings) -> View:
         to_image @ scale_and_shift(focal, focal, full_width / 2, full_height / 2),
         backdrop.surfaces,
         regions,
-        Finish(min(finish.blur * zoom, _SOFTEST), finish.noise * min(zoom, 1 / zoom)),
+        Finish(min(finish.blur * zoom, _SOFTEST) / nearness, finish.noise * min(zoom, 1 / zoom)),
+        nearness,
         night,
         texts,
     )
 
 
-def _aim(photo: Size, reach: tuple[float, float], rng: Rng, settings: SceneSettings) -> Box:
+def _aim(photo: Size, reach: tuple[float, float], zoom: float, rng: Rng) -> Box:
     """A part of the photo with the proportions of `reach`."""
-    scale = max(reach[0] / photo[0], reach[1] / photo[1]) * rng.low_within(settings.zoom)
+    scale = max(reach[0] / photo[0], reach[1] / photo[1]) * zoom
     width, height = reach[0] / scale, reach[1] / scale
     left, top = rng.within((0, photo[0] - width)), rng.within((0, photo[1] - height))
     return left, top, left + width, top + height

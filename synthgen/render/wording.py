@@ -12,10 +12,11 @@ from synthgen.text.writer import Text, Writer
 from synthgen.typeset.clusters import scripts_of, wrap
 from synthgen.typeset.style import detail_of
 
-_TRIES, _SHRINK_PER_TRY = 8, 0.85
-_MOST_LISTED = 6  # lines
+_TRIES, _SHRINK_PER_TRY = 8, 0.75
+_MOST_LISTED = 5  # lines
+_SHORTEST_LINE = 6  # ems
 # In lines and ems: with less, a draw would be wasted.
-_LEAST_ROOM = {"word": (1, 2.5), "line": (2, 4.5), "paragraph": (3, 9)}
+_LEAST_ROOM = {"word": (1, 2.5), "line": (1, 6), "paragraph": (3, 9)}
 # About the ems that a letter, a Chinese character and a line take.
 _PITCH, _DENSE_PITCH, _LINE = 0.62, 1.05, 1.2
 
@@ -42,9 +43,12 @@ class Wording:
         """Text, broken into lines, for `least` times the spot's size or more."""
         for tries in range(_TRIES):
             self._scale = max(least, _SHRINK_PER_TRY**tries)
-            unit = self._unit(self._rng.random() ** (1 / (1 + tries / 5)))
-            if not self.has_room(*_LEAST_ROOM[unit]) and tries < _TRIES - 2:
-                continue
+            if tries % 3 == 0:  # Smaller letters are tried before shorter text.
+                unit = self._unit(self._rng.random() ** (1 / (1 + tries**2 / 12)))
+            if not self.has_room(*_LEAST_ROOM[unit]):
+                if tries < _TRIES - 2:
+                    continue
+                unit = "word"
             text = self._draw(unit)
             self._scale = max(least * detail_of(scripts_of(text.string)), self._scale)
             if string := self._add(text):
@@ -54,7 +58,7 @@ class Wording:
         if self._rng.chance(self._settings.listed):
             misses = 0
             while misses < 2 and self._lines < _MOST_LISTED and self.has_room(1):
-                more = self._draw("line" if self.has_room(2, 7) else "word")
+                more = self._draw("line" if self.has_room(1, 7) else "word")
                 if more.lang == text.lang and (rows := self._add(more)):
                     string += f"\n{rows}"
                 else:
@@ -78,9 +82,9 @@ class Wording:
     def _add(self, text: Text) -> str:
         """Takes room for `text` and returns it in lines; empty if it has none."""
         length = rough_width(text.string)
-        most = text.string.count(" ") + 1 if text.string.isascii() else math.ceil(length / 4)
-        # Signs are seldom more than a few times as wide as they are high.
-        wished = max(1, round(math.sqrt(length / self._rng.within((2.5, 9)))))
+        # Words side by side teach a detector to part them, so lines are kept long.
+        most = max(int(length / _SHORTEST_LINE), 1)
+        wished = round(math.sqrt(length / self._rng.within((4, 14))))
         for lines in dict.fromkeys(min(max(wished + change, 1), most) for change in (0, 1, -1)):
             if self.has_room(lines, length / lines):
                 rows = wrap(text.string, text.lang, lines).split("\n")

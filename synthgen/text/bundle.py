@@ -18,7 +18,7 @@ from synthgen.text.rules import Rules, spell, writable
 
 _PROSE_FLATTENING = 0.8
 # Flattening favours long words. Each letter beyond the fourth costs this factor.
-_LONG_WORD_FACTOR = 0.92
+_LONG_WORD_FACTOR = 0.87
 # Fonts that draw less than this share of a language's words do not support it.
 _LEAST_DRAWABLE = 0.5
 

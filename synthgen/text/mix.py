@@ -21,7 +21,7 @@ ENTRY_POINTS = "synthgen.text_sources"
 _UNITS: tuple[Unit, ...] = get_args(Unit)
 _BUNDLED = {"words": Words, "signs": Signs, "prose": Prose, "random": RandomStrings}
 _DEFAULT = {
-    "word": {"words": 83, "signs": 15, "random": 2},
+    "word": {"words": 76, "signs": 22, "random": 2},
     "line": {"words": 50, "signs": 35, "prose": 15},
     "paragraph": {"prose": 85, "signs": 15},
 }
