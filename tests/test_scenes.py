@@ -105,7 +105,6 @@ def test_one_photo_gives_many_views(room_scenes):
 
 def test_only_the_labelled_words_change_the_photo(room, tmp_path):
     settings = BARE | in_room(room, tmp_path) | {"scenes.board": 0, "scenes.recolour": 0}
-    settings |= {"scenes.cylinder": 0}
     for sample in draw(12, settings, "scenes"):
         assert_boxes_fit(sample, change(room, sample) > 80, change(room, sample) > 10)
 
@@ -143,6 +142,7 @@ def test_bundled_scenes_are_true_and_never_collide(recipe):
 
 def test_words_lost_in_the_final_picture_are_ignored():
     murky = {"masks": True, "ink.contrast": [20, 150], "camera.noise": 20, "type.outline": 0}
+    murky |= {"scenes.weathered": 1}
     contrasts = {True: [], False: []}
     for sample in draw(16, murky, "scenes"):
         picture = grey(sample)
@@ -212,13 +212,13 @@ def test_poisson_blending_keeps_the_ground_under_and_round_the_letters():
 
 
 def test_night_is_dark_and_its_signs_can_be_read():
-    day, night = (draw(8, {"scenes.night": on, "light.dull": 0}, "scenes") for on in (0, 1))
+    day, night = (draw(8, {"scenes.night": on, "scenes.weathered": 0}, "scenes") for on in (0, 1))
     assert np.mean([s.image for s in night]) < 0.7 * np.mean([s.image for s in day])
     assert np.mean([not word.ignore for s in night for word in s.words]) > 0.6
 
 
 def test_ornaments_are_painted_and_never_labelled(room, tmp_path):
-    settings = BARE | in_room(room, tmp_path) | {"scenes.board": 0, "scenes.cylinder": 0}
+    settings = BARE | in_room(room, tmp_path) | {"scenes.board": 0}
     settings |= {"masks": True, "scenes.recolour": 0, "scenes.ornaments": 1}
     for sample in draw(4, settings, "scenes"):
         assert_boxes_fit(sample, sample.mask > 128, sample.mask > 10)

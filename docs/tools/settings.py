@@ -12,8 +12,8 @@ HEAD = """\
 # Every setting
 
 `python docs/tools/settings.py` writes this page from the types in `synthgen/recipe/`. A range is
-`[low, high]`, or one number, and a chance is from 0 to 1. Lengths are in ems, with capitals 0.7 em high
-in every font, unless a setting says pixels. [Recipes](recipes.md) says how to change them.
+`[low, high]`, or one number, and a chance is from 0 to 1. Lengths are in ems, with capitals 0.7 em
+high in every font, unless a setting says pixels. [Recipes](recipes.md) says how to change them.
 """
 
 

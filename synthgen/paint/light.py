@@ -56,7 +56,7 @@ def glow(image: Image, em: float, rng: Rng, strength: float) -> Image:
     width, height = size = size_of(image)
     step = max(em * rng.within((0.06, 0.25)), 1)
     small = cv2.resize(image, (math.ceil(width / step), math.ceil(height / step)))
-    halo = blurred(cv2.subtract(small, cv2.mean(small)), 1.2)
+    halo = blurred(cv2.subtract(small, np.array(cv2.mean(small))), 1.2)
     return cv2.addWeighted(image, 1, cv2.resize(halo, size), strength * rng.within((0.5, 1.6)), 0)
 
 

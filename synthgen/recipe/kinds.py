@@ -106,7 +106,7 @@ class SceneSettings(Settings):
     curved: Chance = 0.06
     """Chance of curved text: a single line on an arc, or any text on a cylinder."""
     cylinder: Chance = 0.4
-    """The share of it that wraps round a pillar or a can, which stands before the surface."""
+    """The share of curved boards that are a pillar or a can, standing before the surface."""
     vertical: Chance = 0.2
     """Chance that Chinese, Japanese or Korean text runs downwards."""
     vertical_latin: Chance = 0.02

@@ -81,7 +81,7 @@ class Placer:
             if room := spot.room_for(width, height):
                 x = (room[0] + room[2] - width) / 2 - scale * box[0]
                 y = min(max(-height / 2, room[1]), room[3] - height) - scale * box[1]
-                matrix = spot.seed.matrix.dot(scale_and_shift(scale, scale, x, y))
+                matrix: Matrix = spot.seed.matrix.dot(scale_and_shift(scale, scale, x, y))
                 if self._claim(project(self._to_grid.dot(matrix), corners(box)), spot.seed.region):
                     return matrix
             if scale <= least:
@@ -129,20 +129,15 @@ class Placer:
         thinnest = np.maximum((a * d - b * c) / longest, 1e-9)
         # Sizes are drawn in the world, so that text looks smaller further away.
         side = np.median(origins[:, 2]) * min(settings.size) / math.hypot(*view.camera[0, :2])
-        wanted = (
-            side * view.nearness * np.exp(random.uniform(*np.log(settings.text_size), len(cells)))
-        )
+        low, high = np.log(settings.text_size)
+        wanted = side * view.nearness * np.exp(random.uniform(low, high, len(cells)))
         ems = np.maximum(wanted, self._smallest / thinnest)
         matrices[:, :, :2] *= ems[:, None, None]
-        columns = (
-            cells.tolist(),
-            regions.tolist(),
-            matrices,
-            (ems * thinnest).tolist(),
-            lying.tolist(),
+        kept = thinnest > _FLATTEST * longest
+        cell, region, em, lies = (
+            part[kept].tolist() for part in (cells, regions, ems * thinnest, lying)
         )
-        facing = (thinnest > _FLATTEST * longest).tolist()
-        return [Seed(*seed) for good, *seed in zip(facing, *columns, strict=True) if good]
+        return list(map(Seed, cell, region, matrices[kept], em, lies))
 
     def _axes(
         self, normals: Points, lying: Points, random: np.random.Generator

@@ -35,7 +35,7 @@ class Sign:
 
     @property
     def detail(self) -> float:
-        return max((block.style.detail for block, _ in self.parts), default=1)
+        return max(block.style.detail for block, _ in self.parts)
 
 
 def compose(renderer: Renderer, rng: Rng, spot: Spot, least: float, board: bool) -> Steps[Sign]:
@@ -45,25 +45,24 @@ def compose(renderer: Renderer, rng: Rng, spot: Spot, least: float, board: bool)
     wording = Wording(renderer.writer, rng, renderer.recipe.scenes, spot, (margin + sides, margin))
     block = yield from renderer.set_text(rng, wording.text(least), 1, renderer.recipe.scenes)
     bend = renderer.draw_bend(rng, block, renderer.recipe.scenes)
-    warp = Warp(shift(0, 0), bend)
     if isinstance(bend, Cylinder):
-        half = bend.radius * math.pi / 2
-        box = (
-            -half,
-            block.box[1] - rng.within((0.4, 1.5)),
-            half,
-            block.box[3] + rng.within((0.4, 1.5)),
-        )
-        return Sign([(block, warp)], box, 0.3, bend)
-    box = bounds(warp.quads(block.quads)) if bend else block.box
-    sign = Sign([(block, warp)], box, padding)
+        if board:
+            return _pillar(block, bend, rng)
+        bend = None
+    warp = Warp(shift(0, 0), bend)
+    sign = Sign([(block, warp)], bounds(warp.quads(block.quads)) if bend else block.box, padding)
     if board and wording.has_room(2) and not block.style.vertical and rng.chance(_POSTERS):
-        heading = renderer.writer.draw(rng, rng.below(2**30), "word")
-        if rough_width(heading.string) < block.width:
-            sign = _headed(
-                sign, (yield from renderer.set_text(rng, heading, 1, renderer.recipe.scenes)), rng
-            )
+        text = renderer.writer.draw(rng, rng.below(2**30), "word")
+        if rough_width(text.string) < block.width:
+            heading = yield from renderer.set_text(rng, text, 1, renderer.recipe.scenes)
+            sign = _headed(sign, heading, rng)
     return replace(sign, box=grow(sign.box, sides, padding))
+
+
+def _pillar(block: Block, cylinder: Cylinder, rng: Rng) -> Sign:
+    half = cylinder.radius * math.pi / 2
+    above, below = (block.height / 2 + rng.within((0.4, 1.5)) for _ in range(2))
+    return Sign([(block, Warp(shift(0, 0), cylinder))], (-half, -above, half, below), 0.3, cylinder)
 
 
 def _headed(sign: Sign, heading: Block, rng: Rng) -> Sign:

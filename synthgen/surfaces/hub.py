@@ -18,9 +18,7 @@ def choose_device(name: str) -> torch.device:
         probe.cpu()  # "meta" holds no values
         return probe.device
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise SynthgenError(
-            f'device: torch cannot use "{name}" here; try "cpu"'
-        ) from error
+        raise SynthgenError(f'device: torch cannot use "{name}" here; try "cpu"') from error
 
 
 def precision(device: torch.device) -> torch.dtype:

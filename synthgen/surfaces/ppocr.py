@@ -42,7 +42,8 @@ class PPOCR:
         """A map of the whole photo: the chance that each pixel is in the core of a line of text."""
         size = map_size(size_of(image), max(SMALLEST_SIDE, *size_of(image)))
         scaled = cv2.resize(image, [max(round(side / STRIDE), 1) * STRIDE for side in size])
-        return _run(self.detector, (scaled[..., ::-1] / np.float32(255) - MEAN) / DEVIATION)[0]
+        chances = _run(self.detector, (scaled[..., ::-1] / np.float32(255) - MEAN) / DEVIATION)
+        return np.asarray(chances[0])
 
     def letter_chances(self, line: NDArray[Any]) -> Floats:
         """How sure the recogniser is of each letter or digit that it reads in a level line."""

@@ -38,7 +38,7 @@ def glare(image: NDArray[np.uint8], size: tuple[int, int]) -> Mask:
     White that fills half of the photo is spared: it is a backdrop, or a sky that models do know.
     """
     white = cv2.resize(image, size, interpolation=cv2.INTER_AREA).min(axis=2) >= CLIPPED
-    found = np.zeros_like(white)
+    found = np.zeros(white.shape, np.bool_)
     for piece in _components(_grown(_shrunk(white, 2), 2)):
         if piece.mean() < 0.5:
             found |= piece

@@ -88,7 +88,7 @@ class Words(Bundled):
     """Words with flattened frequencies, as on signs."""
 
     # The lists hold names and German nouns with their capitals.
-    cases = Weighted[Case]([("upper", 55), ("title", 24), ("keep", 13), ("lower", 8)])
+    cases = Weighted[Case]([("upper", 55), ("title", 20), ("keep", 14), ("lower", 11)])
 
     def write(self, rng: Rng, unit: Unit) -> str:
         text = (self.bundle.labels if unit == "word" else self.bundle.sign_words).draw(rng)
@@ -125,7 +125,7 @@ class Prose(Bundled):
 class Signs(Bundled):
     """Prices, phones, dates, addresses, URLs, plates, shop names and product phrases."""
 
-    cases = Weighted[Case]([("keep", 65), ("upper", 35)])
+    cases = Weighted[Case]([("keep", 50), ("upper", 50)])
 
     def write(self, rng: Rng, unit: Unit) -> str:
         if unit == "paragraph":
