@@ -91,7 +91,13 @@ class Hardware:
         return trainer
 
     def _precision(self) -> Literal["32-true", "bf16-mixed", "16-mixed"]:
-        if not self.on_gpu:
-            return "32-true"
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-        return "bf16-mixed" if native else "16-mixed"
+        if has_bfloat16(self.on_gpu):
+            return "bf16-mixed"
+        return "16-mixed" if self.on_gpu else "32-true"
+
+
+def has_bfloat16(on_gpu: bool) -> bool:
+    """Whether the chip has instructions for it. Emulated, it is slower than float32."""
+    if on_gpu:
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()

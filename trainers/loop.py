@@ -22,6 +22,7 @@ from synthgen.rng import Rng
 from synthgen.sample import Kind, Sample
 
 from .feed import Feed
+from .hardware import has_bfloat16
 from .logs import Logs
 from .model import Batch, Config, Model
 from .optimizer import Muon
@@ -90,7 +91,7 @@ class Loop(lightning.LightningModule):
         return DataLoader(batches, batch_size=None, num_workers=self._workers, pin_memory=on_gpu)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        self._optimizer = Muon(self.model)
+        self._optimizer = Muon(self.model, has_bfloat16(self.device.type == "cuda"))
         self._run.restore_optimizer(self._optimizer)
         return self._optimizer
 

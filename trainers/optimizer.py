@@ -14,7 +14,10 @@ _MOMENTUM, _SECOND_MOMENT = 0.9, 0.99
 class Muon(torch.optim.Optimizer):
     """Parameters whose name starts with `head` are outputs, and get AdamW."""
 
-    def __init__(self, model: nn.Module, weight_decay: float = 0.03) -> None:
+    def __init__(
+        self, model: nn.Module, bfloat16: bool = False, weight_decay: float = 0.03
+    ) -> None:
+        self._precision = torch.bfloat16 if bfloat16 else torch.float32
         named = [(name, value) for name, value in model.named_parameters() if value.requires_grad]
         groups = [
             {
@@ -41,7 +44,7 @@ class Muon(torch.optim.Optimizer):
                     state["square"], state["step"] = torch.zeros_like(value), torch.zeros(())
             mean = state["mean"].lerp_(value.grad, 1 - _MOMENTUM)
             if group["hidden"]:
-                update = _orthogonal(value.grad.lerp(mean, _MOMENTUM))
+                update = _orthogonal(value.grad.lerp(mean, _MOMENTUM).to(self._precision))
             else:
                 step = state["step"].add_(1).item()
                 square = state["square"].lerp_(value.grad.square(), 1 - _SECOND_MOMENT)
