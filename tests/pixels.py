@@ -27,6 +27,7 @@ BARE = {
     "words.rule": 0,
     "words.occluded": 0,
     "scenes.ornaments": 0,
+    "scenes.pictures": 0,
     "scenes.occluded": 0,
     "scenes.night": 0,
 }

@@ -15,7 +15,7 @@ from synthgen.paint.letters import Finish, paint_letters
 from synthgen.photos import DEFAULT_FOCAL
 from synthgen.recipe.ink import InkSettings
 from synthgen.recipe.load import load_recipe
-from synthgen.render.backdrop import measure_finish
+from synthgen.render.backdrop import Backdrop, measure_finish
 from synthgen.render.scenes import SceneRenderer
 from synthgen.rng import Rng
 from synthgen.run.preparation import prepare
@@ -217,12 +217,28 @@ def test_night_is_dark_and_its_signs_can_be_read():
     assert np.mean([not word.ignore for s in night for word in s.words]) > 0.6
 
 
-def test_ornaments_are_painted_and_never_labelled(room, tmp_path):
+@pytest.mark.parametrize("decoy", ["scenes.ornaments", "scenes.pictures"])
+def test_decoys_are_painted_and_never_labelled(room, tmp_path, decoy):
     settings = BARE | in_room(room, tmp_path) | {"scenes.board": 0}
-    settings |= {"masks": True, "scenes.recolour": 0, "scenes.ornaments": 1}
+    settings |= {"masks": True, "scenes.recolour": 0, decoy: 1}
     for sample in draw(4, settings, "scenes"):
         assert_boxes_fit(sample, sample.mask > 128, sample.mask > 10)
-        assert ((change(room, sample) > 80) & (sample.mask == 0)).sum() > 100
+        assert ((change(room, sample) > 25) & (sample.mask == 0)).sum() > 100
+
+
+def test_a_picture_on_the_wall_never_shows_the_photos_own_text(tmp_path):
+    room = render_room()
+    room.photo[:] = 128
+    room.photo[200:260, 250:400] = 255, 0, 0
+    job = prepare("scenes", load_recipe("default", in_room(room, tmp_path)), 0)
+    backdrop = Backdrop(job.photos[0], job.analyses[0], anywhere=False)
+    quad = np.array([(245, 195), (405, 195), (405, 265), (245, 265)]) / (640, 480)
+    backdrop.surfaces = replace(backdrop.surfaces, texts=quad[None])
+    rng = Rng(0)
+    pieces = [backdrop.piece((90, 40), rng.within((1, 4)), rng) for _ in range(300)]
+    kept = [piece for piece in pieces if piece is not None]
+    assert 100 < len(kept) < 300
+    assert all(piece[..., 0].max() < 160 for piece in kept)
 
 
 def test_a_photo_with_no_surface_stops_the_run_with_the_cause(tmp_path):

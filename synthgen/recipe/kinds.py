@@ -67,29 +67,29 @@ class SceneSettings(Settings):
         Annotated[int, Field(ge=64, le=MAX_SIDE)], Annotated[int, Field(ge=64, le=MAX_SIDE)]
     ] = (600, 450)
     """Width and height in pixels."""
-    zoom: Annotated[Span, within(1, 8)] = (1, 1.3)
+    zoom: Annotated[Span, within(1, 8)] = (1.1, 2)
     """How far the view closes in on the photo."""
-    close_up: Chance = 0.2
+    close_up: Chance = 0.15
     """Chance of a view from much nearer, with large, sharp text."""
-    roll: Annotated[float, Field(ge=0, le=45)] = 5
+    roll: Annotated[float, Field(ge=0, le=45)] = 8
     """Most degrees that the view is turned."""
     recolour: Annotated[float, Field(ge=0, le=1)] = 0.3
     """How much the photo's colours vary."""
-    texts: Annotated[IntSpan, within(1, 200)] = (6, 10)
+    texts: Annotated[IntSpan, within(1, 200)] = (6, 11)
     """Pieces of text to place, room permitting."""
-    text_size: Annotated[Span, within(0.005, 1)] = (0.025, 0.13)
+    text_size: Annotated[Span, within(0.005, 1)] = (0.035, 0.12)
     """The em at the view's median distance, as a share of the picture's shorter side."""
-    smallest: Annotated[float, Field(ge=6, le=256)] = 10
+    smallest: Annotated[float, Field(ge=6, le=256)] = 13
     """Fewest pixels to the em. Dense scripts and soft photos need more."""
-    line: Chance = 0.55
+    line: Chance = 0.4
     """Chance that a piece of text is a few words, and not one."""
-    paragraph: Chance = 0.3
-    """Chance that it is a paragraph."""
-    listed: Chance = 0.45
+    paragraph: Chance = 0.5
+    """Chance that it is a paragraph, or as many lines of one as fit."""
+    listed: Chance = 0.6
     """Chance that more words and lines follow it in the same style, room permitting."""
-    board: Chance = 0.45
+    board: Chance = 0.3
     """Chance that text is on a signboard, plate or poster, and not on the bare surface."""
-    busy: Annotated[float, Field(ge=0.1, le=10)] = 1.4
+    busy: Annotated[float, Field(ge=0.1, le=10)] = 2
     """How busy a surface may be under bare text, against the usual limit."""
     anywhere: bool = False
     """Write on sky, plants, water and people too."""
@@ -97,8 +97,10 @@ class SceneSettings(Settings):
     """Chance that text is blended by its gradients, and not painted. It is much slower."""
     weathered: Chance = 0.3
     """Chance that `light` and the camera's faults apply, on top of those that the photo has."""
-    ornaments: Chance = 0.02
-    """Chance, for each piece of text, of a pattern that only looks like text."""
+    ornaments: Chance = 0.16
+    """Chance, for each piece of text, of a pattern or pictograms that only look like text."""
+    pictures: Chance = 0.15
+    """The same for a picture on the wall, cut from a part of the photo that has no text."""
     occluded: Chance = 0.1
     """Chance of a pole or a branch in front. Words that it hides are ignored."""
     night: Chance = 0.05
@@ -109,9 +111,9 @@ class SceneSettings(Settings):
     """The share of curved boards that are a pillar or a can, standing before the surface."""
     vertical: Chance = 0.2
     """Chance that Chinese, Japanese or Korean text runs downwards."""
-    vertical_latin: Chance = 0.02
+    vertical_latin: Chance = 0.01
     """The same for Latin, Greek and Cyrillic text."""
-    rotated: Chance = 0.06
+    rotated: Chance = 0.1
     """Chance that text on a wall is not level."""
     rotation: Annotated[float, Field(ge=0, le=180)] = 30
     """Most degrees that it is turned then."""

@@ -31,7 +31,7 @@ class TypeSettings(Settings):
     """The space added then."""
     initial: Chance = 0.06
     """Chance that a word in capitals has a larger first letter."""
-    leading: Annotated[Span, within(0, 3)] = (0.15, 0.55)
+    leading: Annotated[Span, within(0, 3)] = (0.1, 0.5)
     """The gap between the ink of two lines."""
     curve_by: Annotated[Span, within(1, 180)] = (15, 110)
     """Degrees of arc that curved text spans. Short words get less."""

@@ -11,6 +11,7 @@ from synthgen.geometry import Box, Image
 from synthgen.paint.coat import size_of
 from synthgen.paint.letters import Finish
 from synthgen.photos import Photo, load_photo
+from synthgen.rng import Rng
 from synthgen.surfaces.analysis import FORBIDDEN, Plane, Surfaces, load_surfaces
 
 
@@ -34,12 +35,25 @@ class Backdrop:
         part = regions[top:bottom, left:right]
         return np.count_nonzero(part) / max(part.size, 1)
 
+    def piece(self, size: tuple[float, float], reduction: float, rng: Rng) -> Image | None:
+        """About `size` pixels of the reduced photo, unless they would show its own text."""
+        source = self.pixels(self.shrink / reduction)
+        whole = np.array(size_of(source))
+        extent = (np.array(size) / whole).clip(2 / whole, 1)
+        start = (1 - extent) * (rng.random(), rng.random())
+        texts = self.surfaces.texts
+        if ((texts.max(axis=1) > start) & (texts.min(axis=1) < start + extent)).all(axis=1).any():
+            return None
+        (left, top), (right, bottom) = (np.array((start, start + extent)) * whole).astype(int)
+        return source[top:bottom, left:right]
+
     def pixels(self, scale: float) -> Image:
         """The smallest copy that still has about the pixels for `scale` times the photo's size."""
         level = max(0, math.floor(math.log2(self.shrink / scale) + 0.3))
         while len(self._levels) <= level:
             half = [max(side // 2, 1) for side in size_of(self._levels[-1])]
-            self._levels.append(cv2.resize(self._levels[-1], half, interpolation=cv2.INTER_AREA))
+            # At one half this averages four pixels; INTER_AREA is nine times slower on odd sides.
+            self._levels.append(cv2.resize(self._levels[-1], half))
         return self._levels[level]
 
 
@@ -65,5 +79,5 @@ def measure_finish(photo: Image) -> Finish:
     ratio = float(np.median((steep + 1) / (flattened + 1)))
     variance = 1 / max(ratio**2 - 1, 0.1)
     # For pure noise the median second difference is 1.65 deviations; edges hardly move a median.
-    noise = float(np.median(np.abs(np.diff(rows, 2)))) / 1.65
+    noise = float(np.median(np.abs(np.diff(rows[::4], 2)))) / 1.65
     return Finish(math.sqrt(max(variance - 0.25, 0)), min(noise, 5))

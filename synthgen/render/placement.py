@@ -22,10 +22,11 @@ from synthgen.render.view import View
 from synthgen.rng import Rng
 
 NO_ROOM = "no room for a piece of text"
-_SEEDS, _SEEDS_PER_TEXT = 60, 8
+_SEEDS, _SEEDS_PER_TEXT = 30, 5
 _FLATTEST = 0.3  # Height over width of a square em, or the reverse.
 _LYING = math.cos(math.radians(40))
 _SHRINK = 0.8
+_SHUFFLE = 80  # of 255: how far chance may overrule openness
 # The mean range of grey levels within 3 x 3 cells that a board can cover, and bare text lie on.
 _ROUGHEST_FOR_BOARDS, _ROUGHEST_FOR_BARE = 75, 24
 _ON_FLOORS = 0.12  # of bare text, where a wall has room too
@@ -110,6 +111,10 @@ class Placer:
         if len(cells) < 16:
             raise Rejected("no surface in view is fit for text")
         cells = random.choice(cells, _SEEDS + _SEEDS_PER_TEXT * settings.texts[1])
+        # The last are used first. Those in the open should be, while a long line still fits.
+        calm = cv2.bitwise_and(cv2.compare(inner, self._free, cv2.CMP_EQ), self._suits[False])
+        openness = cv2.blur(cv2.bitwise_and(calm, calm, mask=inner), (71, 11)).ravel()[cells]
+        cells = cells[np.argsort(openness + random.uniform(0, _SHUFFLE, len(cells)))]
         regions = self._free.ravel()[cells]
         planes = view.surfaces.planes
         normals = np.array([plane.normal for plane in planes])[regions - 1]

@@ -14,12 +14,13 @@ from synthgen.paint.colour import ground_colour, mixed
 from synthgen.paint.light import glow, illuminate
 from synthgen.paint.obstacles import obstruct
 from synthgen.render.backdrop import Backdrop
+from synthgen.render.decoys import hang_picture, paint_ornament
 from synthgen.render.job import Job
 from synthgen.render.labels import Legibility, visible
 from synthgen.render.placement import NO_ROOM, Placer
 from synthgen.render.renderer import Renderer
 from synthgen.render.signs import compose
-from synthgen.render.signwriting import Painted, paint_ornament, paint_sign
+from synthgen.render.signwriting import Painted, paint_sign
 from synthgen.render.steps import Steps
 from synthgen.render.view import View, draw_view
 from synthgen.rng import Rng
@@ -28,7 +29,7 @@ from synthgen.sample import Background, Line, Sample, Word, decode
 _PHOTOS_PER_CHUNK = 4
 _VIEWS_PER_PHOTO = 2
 _PHOTOS_KEPT = 12
-_MOST_MISFITS = 8
+_MOST_MISFITS = 4
 _SPOTS_PER_SIGN = 3
 _SHORT_WORD = {False: (3.0, 1.3), True: (3.8, 1.9)}  # in ems, bare and on a board
 _LIGHT_SCALE = 20  # pixels: the em that glare and glow are sized by
@@ -37,7 +38,7 @@ _GENTLY = 0.5  # A whole scene has a wider range of tones to lose than a crop.
 
 class SceneRenderer(Renderer):
     chunk = 16
-    abreast = 8
+    abreast = 16
     attempts = 60
 
     def __init__(self, job: Job) -> None:
@@ -64,7 +65,7 @@ class SceneRenderer(Renderer):
 
     def _draw(self, rng: Rng, backdrop: Backdrop, rejections: Counter[str]) -> Steps[Sample]:
         view = draw_view(backdrop, rng, self.recipe.scenes)
-        painted = yield from self._write(rng, view, rejections)
+        painted = yield from self._write(rng, view, backdrop, rejections)
         encoded, hidden = self._shoot(rng, view)
         grey = decode(encoded, cv2.IMREAD_GRAYSCALE)
         mask = np.zeros_like(grey) if self.recipe.masks else None
@@ -87,7 +88,9 @@ class SceneRenderer(Renderer):
         background = Background(backdrop.photo.name, view.to_image)
         return Sample(encoded, text, *self.recipe.scenes.size, lines, words, background, mask)
 
-    def _write(self, rng: Rng, view: View, rejections: Counter[str]) -> Steps[list[Painted]]:
+    def _write(
+        self, rng: Rng, view: View, backdrop: Backdrop, rejections: Counter[str]
+    ) -> Steps[list[Painted]]:
         """Paints text into `view.image` until there is enough, or no more fits."""
         settings = self.recipe.scenes
         smallest = settings.smallest * max(1.0, 0.6 + 0.6 * view.finish.blur)
@@ -100,6 +103,8 @@ class SceneRenderer(Renderer):
             try:
                 if painted and rng.chance(settings.ornaments):
                     paint_ornament(view, placer, rng, self.recipe)
+                if painted and rng.chance(settings.pictures):
+                    hang_picture(view, backdrop, placer, rng)
                 painted += yield from self._add_sign(rng, view, placer, board, painted)
                 wanted, misfits = wanted - 1, 0
             except Rejected as rejected:

@@ -4,13 +4,9 @@ from dataclasses import dataclass
 
 from synthgen.geometry import Box, Matrix, bounds, corners, grow, project, shift
 from synthgen.paint.board import paint_board, shade_cylinder
-from synthgen.paint.coat import size_of
-from synthgen.paint.letters import paint_letters
-from synthgen.paint.ornaments import ornament
 from synthgen.recipe.model import Recipe
 from synthgen.render.labels import Labels, label
 from synthgen.render.lettering import letter
-from synthgen.render.placement import Placer
 from synthgen.render.signs import Sign
 from synthgen.render.steps import Steps
 from synthgen.render.view import View
@@ -34,7 +30,7 @@ class Painted:
 def paint_sign(
     view: View, sign: Sign, matrix: Matrix, lying: bool, first_line: int, rng: Rng, recipe: Recipe
 ) -> Steps[list[Painted]]:
-    window, to_patch = _window(view, matrix, sign.reach)
+    window, to_patch = window_round(view, matrix, sign.reach)
     patch, board = view.image[window], Warp(to_patch.dot(matrix), sign.cylinder)
     if sign.padding:
         patch = paint_board(
@@ -58,21 +54,7 @@ def paint_sign(
     return painted
 
 
-def paint_ornament(view: View, placer: Placer, rng: Rng, recipe: Recipe) -> None:
-    """A pattern where text might have been, painted as text is."""
-    columns, rows = rng.randint(4, 12), rng.pick((1, 1, 2, 3))
-    box = 0, 0, columns * rng.within((0.35, 0.9)), rows * rng.within((0.5, 1))
-    reach = grow(box, 0.2, 0.2)
-    matrix = placer.take(placer.find(False, (3, 1)), reach, 1)
-    if matrix is not None:
-        window, to_patch = _window(view, matrix, reach)
-        patch, warp = view.image[window], Warp(to_patch.dot(matrix))
-        shapes = warp.pixels(ornament(rng, columns, rows), box, size_of(patch))
-        em = min(warp.stretch(box))
-        view.image[window] = paint_letters(patch, shapes, shapes, em, rng, recipe.ink, view.finish)
-
-
-def _window(view: View, matrix: Matrix, box: Box) -> tuple[Window, Matrix]:
+def window_round(view: View, matrix: Matrix, box: Box) -> tuple[Window, Matrix]:
     """The pixels round `box`, and the map from the picture to them."""
     left, top, right, bottom = map(int, grow(bounds(project(matrix, corners(box))), 3, 3))
     left, top = max(left, 0), max(top, 0)

@@ -6,6 +6,7 @@ between stages, and a batch of samples passes through each stage together. Sampl
 so the order changes nothing in them.
 """
 
+import gc
 from collections import deque
 from collections.abc import Generator
 from itertools import starmap, zip_longest
@@ -21,5 +22,12 @@ def in_step(jobs: list[Steps[T]]) -> list[T]:
     def keeping(number: int, job: Steps[T]) -> Steps[None]:
         results[number] = yield from job
 
-    deque(zip_longest(*starmap(keeping, enumerate(jobs))), maxlen=0)
+    # The collector would walk the whole batch again and again, for 4% of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        deque(zip_longest(*starmap(keeping, enumerate(jobs))), maxlen=0)
+    finally:
+        if collecting:
+            gc.enable()
     return [results[number] for number in range(len(jobs))]

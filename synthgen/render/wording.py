@@ -15,8 +15,9 @@ from synthgen.typeset.style import detail_of
 _TRIES, _SHRINK_PER_TRY = 8, 0.75
 _MOST_LISTED = 5  # lines
 _SHORTEST_LINE = 6  # ems
+_COLUMNS = 20, 16, 13, 11  # ems: the widths that a paragraph tries
 # In lines and ems: with less, a draw would be wasted.
-_LEAST_ROOM = {"word": (1, 2.5), "line": (1, 6), "paragraph": (3, 9)}
+_LEAST_ROOM = {"word": (1, 2.5), "line": (1, 6), "paragraph": (1, 11)}
 # About the ems that a letter, a Chinese character and a line take.
 _PITCH, _DENSE_PITCH, _LINE = 0.62, 1.05, 1.2
 
@@ -51,7 +52,7 @@ class Wording:
                 unit = "word"
             text = self._draw(unit)
             self._scale = max(least * detail_of(scripts_of(text.string)), self._scale)
-            if string := self._add(text):
+            if string := (self._add_start if unit == "paragraph" else self._add)(text):
                 break
         else:
             raise Rejected(NO_ROOM)
@@ -79,6 +80,22 @@ class Wording:
     def _draw(self, unit: Unit) -> Text:
         return self._writer.draw(self._rng, self._rng.below(2**30), unit)
 
+    def _add_start(self, text: Text) -> str:
+        """As `_add`, but keeps only as many lines as there is room for."""
+        for column in _COLUMNS[self._rng.below(2) :]:
+            if self.has_room(1, column):
+                lines = math.ceil(rough_width(text.string) / (0.9 * column))
+                rows = wrap(text.string, text.lang, lines).split("\n")[:_MOST_LISTED]
+                while rows and not self.has_room(len(rows), max(map(rough_width, rows))):
+                    rows.pop()
+                return self._take(rows)
+        return ""
+
+    def _take(self, rows: list[str]) -> str:
+        self._width = max([self._width, *map(rough_width, rows)])
+        self._lines += len(rows)
+        return "\n".join(rows)
+
     def _add(self, text: Text) -> str:
         """Takes room for `text` and returns it in lines; empty if it has none."""
         length = rough_width(text.string)
@@ -88,8 +105,6 @@ class Wording:
         for lines in dict.fromkeys(min(max(wished + change, 1), most) for change in (0, 1, -1)):
             if self.has_room(lines, length / lines):
                 rows = wrap(text.string, text.lang, lines).split("\n")
-                width = max(map(rough_width, rows))
-                if self.has_room(len(rows), width):
-                    self._width, self._lines = max(self._width, width), self._lines + len(rows)
-                    return "\n".join(rows)
+                if self.has_room(len(rows), max(map(rough_width, rows))):
+                    return self._take(rows)
         return ""
