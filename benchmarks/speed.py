@@ -50,10 +50,14 @@ def main():
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--yardstick", type=shlex.split)
     parser.add_argument("--backgrounds", help="photos for the scenes")
+    parser.add_argument("--fonts", help="in place of the bundled ones")
+    parser.add_argument("--own-grounds", action="store_true", help="cut crops from the photos too")
     args = parser.parse_args()
     for name in args.cases:
         kind, count, options = CASES[name]
-        if kind == "scenes" and args.backgrounds:
+        if args.fonts:
+            options = [*options, "--fonts", args.fonts]
+        if args.backgrounds and (kind == "scenes" or args.own_grounds):
             options = [*options, "--backgrounds", args.backgrounds]
         with tempfile.TemporaryDirectory() as out:
             run(kind, 1, options, out)  # Fills the caches on disk.

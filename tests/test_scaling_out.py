@@ -1,6 +1,7 @@
 """Shards and a real two-node Ray cluster, on loopback, give a local run's samples."""
 
 import os
+import signal
 import subprocess
 import time
 
@@ -52,9 +53,11 @@ def cluster(tmp_path, monkeypatch):
     from ray.cluster_utils import Cluster
 
     node = {"num_cpus": 1, "object_store_memory": 10**8, "node_ip_address": "127.0.0.1"}
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
     yield cluster, cluster.add_node(**node)
     cluster.shutdown()
+    signal.signal(signal.SIGTERM, on_sigterm)  # Ray leaves its own, which exits.
 
 
 def test_a_cluster_that_loses_a_node_still_gives_the_local_samples(cluster, tmp_path):

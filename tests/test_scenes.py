@@ -26,7 +26,9 @@ from tests.rooms import render_room
 
 def in_room(room, folder):
     surfaces = room.write(folder)
-    return {"backgrounds": [folder / "photos"], "surfaces": surfaces.model_dump()}
+    # Seen steeply, the room's faint tiles pass for text.
+    settings = surfaces.model_dump() | {"existing_text": False}
+    return {"backgrounds": [folder / "photos"], "surfaces": settings}
 
 
 def to_photo(sample, points):

@@ -153,11 +153,11 @@ def test_unusable_models_and_devices_are_named(tmp_path):
     headless = saved(tmp_path / "headless", transformers.SegformerModel(model.config), processor)
     for settings, message in [
         ({"segmenter": headless}, "headless: has no trained head"),
-        ({"device": "meta"}, "surfaces.device"),
+        ({"device": "meta"}, "device: torch cannot use"),
         ({"segmenter": nameless}, "nameless: .*id2label"),
         ({"segmenter": pickled}, "pickled: .*safetensors"),
         ({"segmenter": str(tmp_path / "absent")}, "absent: cannot load"),
-        ({"device": "abacus"}, "surfaces.device"),
+        ({"device": "abacus"}, "device: torch cannot use"),
     ]:
         with pytest.raises(SynthgenError, match=message):
             analyze(tmp_path, depth_maps=depth_maps, **settings)

@@ -95,6 +95,13 @@ def test_a_box_hugs_short_letters_in_a_tall_font(underline, tmp_path):
         assert (top, bottom) == pytest.approx((bands[0][0], bands[0][-1] + 1), abs=1.6)
 
 
+def test_hairlines_survive_in_small_text(tmp_path):
+    settings = BARE | LEVEL | corpus(tmp_path, "H") | solid(tmp_path, 255) | {"words.size": 18}
+    for sample in draw(30, settings | {"fonts": [font("BodoniModa-Regular")], "type.embolden": 0}):
+        middle = round(sample.words[0].quad[:, 0].mean())
+        assert grey(sample)[:, middle].min() < 215
+
+
 def test_a_curved_word_has_a_polygon_and_a_mask_that_follow_it(tmp_path):
     settings = BARE | corpus(tmp_path, "CURVE") | solid(tmp_path, 255) | {"masks": True}
     settings |= {

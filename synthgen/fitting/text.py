@@ -4,6 +4,7 @@ import logging
 import string
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -91,13 +92,9 @@ def _free_text(
         "patterns": len(labels) - len(words) if "text.patterns" in given else 0,
     }
     candidates = []
-    unit: Unit
-    for unit, source in (
-        ("word", "words"),
-        ("word", "prose"),
-        ("line", "words"),
-        ("line", "prose"),
-    ):
+    spaced = 2 * sum(" " in label for label in words) > len(words)
+    units: list[Unit] = ["line"] if spaced else ["word", "line"]
+    for unit, source in product(units, ("words", "prose")):
         sources = {name: n for name, n in {source: len(words) - signs, **fixed}.items() if n}
         trial = settings | {"text.sources": sources}
         try:

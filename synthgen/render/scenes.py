@@ -97,7 +97,7 @@ class SceneRenderer(Renderer):
         placer = Placer(view, rng, settings, smallest * view.nearness**0.5)
         painted: list[Painted] = []
         wanted, misfits = rng.randint(*settings.texts), 0
-        while wanted and misfits < _MOST_MISFITS:
+        while wanted and misfits < _MOST_MISFITS * (1 if painted else 4):
             yield
             board = rng.chance(settings.board)
             try:

@@ -85,4 +85,7 @@ def _legible(image: NDArray[np.uint8], blob: _Blob, ocr: PPOCR) -> bool:
     to_line = cv2.getPerspectiveTransform(blob.quad, level)
     line = cv2.warpPerspective(image, to_line, (width, height), borderMode=cv2.BORDER_REPLICATE)
     chances = ocr.letter_chances(np.rot90(line) if height > 1.5 * width else line)
-    return bool((chances > 0.6).sum() > 1 or (blob.share < LARGEST_LETTER and any(chances > 0.9)))
+    clear = int((chances > 0.9).sum())
+    if blob.share >= LARGEST_LETTER:
+        return clear > 1
+    return clear > 0 or int((chances > 0.6).sum()) > 1

@@ -12,6 +12,7 @@ from synthgen.typeset.catalogue import Face, open_face
 
 CAP_HEIGHT = 0.7
 _BOLD = 650
+_THINNEST = 0.03  # ems. A finer stroke vanishes in small text, and leaves a 4 looking like a 1.
 # Variable fonts are used at steps along their axes, so that their measures can be kept.
 _WEIGHT_STEP, _AXIS_STEPS = 50, 4
 
@@ -27,7 +28,9 @@ class Font:
         self.shaper = _shaper(face, place)
         self.swell = 0
         """What emboldening adds to the top and right of each of `inks`."""
-        if embolden and dict(place).get("wght", face.weight) < _BOLD:
+        if embolden and dict(place).get("wght", face.weight) >= _BOLD:
+            embolden = 0
+        if embolden := max(embolden, self.inks.lack):
             self.shaper.synthetic_bold = (embolden, embolden, False)
             self.swell = round(embolden * self.inks.em)
 
@@ -67,6 +70,20 @@ class Inks(dict[int, Box | None]):
     def __init__(self, face: Face, place: Place) -> None:
         self._shaper, self.em = _shaper(face, place), open_face(face).upem
         self.unit, self.cursive = _measure(face)
+        self.lack = self._lack()
+        """The emboldening that brings its hairlines up to `_THINNEST`."""
+
+    def _lack(self) -> float:
+        """Measured on the bar of the H, in one column of pixels."""
+        glyph = self._shaper.get_nominal_glyph(ord("H"))
+        if not glyph or not (ink := self[glyph]):
+            return 0
+        raster, scale = hb.RasterDraw(), 100 * self.unit
+        raster.transform = (scale, 0, 0, scale, -scale * (ink[0] + ink[2]) / 2, 0)
+        raster.draw_glyph(self._shaper, glyph)
+        raster.extents = hb.RasterExtents(0, 0, 1, 100, 1)
+        bar = sum(raster.render().buffer) / 255 / 100
+        return max(_THINNEST - bar, 0) / (self.unit * self.em) if bar else 0
 
     def __missing__(self, glyph: int) -> Box | None:
         left, top, width, height = self._shaper.get_glyph_extents(glyph)
