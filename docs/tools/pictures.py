@@ -43,6 +43,13 @@ def gallery():
     ]
 
 
+def fullest_places():
+    """Six real places, each in the view that holds most words."""
+    scenes = sorted(draw(320, "scenes"), key=lambda scene: len(scene.words))
+    fullest = {s.background.file: s for s in scenes if s.background.file.startswith("scenes/")}
+    return sorted(fullest.values(), key=lambda scene: len(scene.words))[-6:]
+
+
 def main():
     classics = [
         replace(sample, label=recipe)
@@ -53,7 +60,7 @@ def main():
         "words": (draw(60), False),
         "multilingual": (draw(60, recipe="multilingual"), False),
         "effects": (gallery(), False),
-        "scenes": (draw(24, "scenes", seed=1)[::4], True),
+        "scenes": (fullest_places(), True),
         "classics": (classics, True),
     }
     for name, (samples, scenes) in sheets.items():
