@@ -30,7 +30,7 @@ def main():
             mask.astype(np.uint8), scene.background.to_image[:2], size, flags=cv2.INTER_NEAREST
         )
         text = np.zeros_like(seen)
-        for word in scene.words:
+        for word in filter(lambda word: word.text, scene.words):  # not the photo's own
             shape = word.quad if word.polygon is None else word.polygon
             cv2.fillPoly(text, [shape.round().astype(np.int32)], 1)
         wrong, area = wrong + int((seen & text).sum()), area + int(text.sum())

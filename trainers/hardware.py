@@ -99,5 +99,5 @@ class Hardware:
 def has_bfloat16(on_gpu: bool) -> bool:
     """Whether the chip has instructions for it. Emulated, it is slower than float32."""
     if on_gpu:
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return torch.cpu._is_avx512_bf16_supported()
