@@ -41,6 +41,12 @@ def test_rbox_gives_back_a_rectangle_at_any_angle(degrees, backwards):
     assert to_quads(rbox, centre).numpy() == pytest.approx(level.numpy(), abs=1e-3)
 
 
+def test_rbox_follows_a_sheared_word_whose_ends_are_more_level_than_its_length():
+    quad = level_first(np.array([[(0.0, 10), (20, 5), (110, 45), (92, 52)]]))
+    top, right, bottom, left, _ = to_rbox(torch.from_numpy(quad), torch.tensor([[55.0, 28]]))[0]
+    assert min(top + bottom, left + right) < 16
+
+
 @pytest.mark.parametrize("geometry", ["rbox", "quad"])
 @pytest.mark.parametrize("level", ["word", "line"])
 def test_perfect_outputs_cost_nothing_and_decode_to_the_truth(geometry, level):

@@ -110,9 +110,14 @@ def to_quads(geometry: Tensor, centres: Tensor) -> Tensor:
 
 
 def to_rbox(quads: Tensor, centres: Tensor) -> Tensor:
-    """The rectangle round each quad, along its top and bottom edges, as seen from a cell."""
+    """The rectangle round each quad, along its longer edges, as seen from a cell."""
     along = quads[:, 1] - quads[:, 0] + quads[:, 2] - quads[:, 3]
-    angles = torch.atan2(along[:, 1], along[:, 0])
+    down = quads[:, 3] - quads[:, 0] + quads[:, 2] - quads[:, 1]
+    angles = torch.where(
+        along.norm(dim=1) >= down.norm(dim=1),
+        torch.atan2(along[:, 1], along[:, 0]),
+        torch.atan2(-down[:, 0], down[:, 1]),
+    )
     xs, ys = (((quads - centres[:, None]) * axis[:, None]).sum(2) for axis in _axes(angles))
     sides = torch.stack((-ys.amin(1), xs.amax(1), ys.amax(1), -xs.amin(1)), 1).clamp(min=0.5)
     return torch.cat((sides, angles[:, None]), 1)
