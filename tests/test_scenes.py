@@ -219,13 +219,13 @@ def test_night_is_dark_and_its_signs_can_be_read():
     assert np.mean([not word.ignore for s in night for word in s.words]) > 0.6
 
 
-@pytest.mark.parametrize("decoy", ["scenes.ornaments", "scenes.pictures"])
-def test_decoys_are_painted_and_never_labelled(room, tmp_path, decoy):
+@pytest.mark.parametrize(("decoy", "contrast"), [("scenes.ornaments", 80), ("scenes.pictures", 25)])
+def test_decoys_are_painted_and_never_labelled(room, tmp_path, decoy, contrast):
     settings = BARE | in_room(room, tmp_path) | {"scenes.board": 0}
     settings |= {"masks": True, "scenes.recolour": 0, decoy: 1}
     for sample in draw(4, settings, "scenes"):
         assert_boxes_fit(sample, sample.mask > 128, sample.mask > 10)
-        assert ((change(room, sample) > 25) & (sample.mask == 0)).sum() > 100
+        assert ((change(room, sample) > contrast) & (sample.mask == 0)).sum() > 100
 
 
 def test_a_picture_on_the_wall_never_shows_the_photos_own_text(tmp_path):

@@ -107,13 +107,13 @@ class Placer:
         view, settings = self._view, self._settings
         random = np.random.default_rng(self._rng.getrandbits(64))
         inner = cv2.erode(self._free, np.ones((5, 9), np.uint8))
-        cells = np.flatnonzero((inner == self._free) & (inner > 0))
+        inside = (inner == self._free) & (inner > 0)
+        cells = np.flatnonzero(inside)
         if len(cells) < 16:
             raise Rejected("no surface in view is fit for text")
         cells = random.choice(cells, _SEEDS + _SEEDS_PER_TEXT * settings.texts[1])
         # The last are used first. Those in the open should be, while a long line still fits.
-        calm = cv2.bitwise_and(cv2.compare(inner, self._free, cv2.CMP_EQ), self._suits[False])
-        openness = cv2.blur(cv2.bitwise_and(calm, calm, mask=inner), (71, 11)).ravel()[cells]
+        openness = cv2.blur(self._suits[False] * inside, (71, 11)).ravel()[cells]
         cells = cells[np.argsort(openness + random.uniform(0, _SHUFFLE, len(cells)))]
         regions = self._free.ravel()[cells]
         planes = view.surfaces.planes

@@ -17,7 +17,7 @@ _MOST_LISTED = 5  # lines
 _SHORTEST_LINE = 6  # ems
 _COLUMNS = 20, 16, 13, 11  # ems: the widths that a paragraph tries
 # In lines and ems: with less, a draw would be wasted.
-_LEAST_ROOM = {"word": (1, 2.5), "line": (1, 6), "paragraph": (1, 11)}
+_LEAST_ROOM = {"word": (1, 2.5), "line": (1, 6), "paragraph": (1, _COLUMNS[-1])}
 # About the ems that a letter, a Chinese character and a line take.
 _PITCH, _DENSE_PITCH, _LINE = 0.62, 1.05, 1.2
 
