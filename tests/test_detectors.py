@@ -31,7 +31,7 @@ def turned(box, degrees, centre=(64, 64)):
     return corners(box) @ [[cos, sin], [-sin, cos]] + centre
 
 
-@given(strategies.floats(-180, 180), strategies.booleans())
+@given(strategies.floats(-180, 180, allow_subnormal=False), strategies.booleans())
 def test_rbox_gives_back_a_rectangle_at_any_angle(degrees, backwards):
     quad = turned((-30, -8, 30, 8), degrees)[:: -1 if backwards else 1]
     level = torch.from_numpy(level_first(quad[None]))
