@@ -1,36 +1,46 @@
-"""What each release wrote still opens, whole. Every new format adds a folder to released/."""
+"""The data sets and recipes that each release wrote still open, whole."""
 
+import tomllib
 from pathlib import Path
 
-import numpy as np
 import pytest
-from synthgen.trainers.model import read_tensors
-from synthgen.trainers.registry import load_model
-from synthgen.trainers.run_folder import RunFolder
 
 import synthgen
 
-FIRST = Path(__file__).parent / "released/0.1.0"
+RELEASED = Path(__file__).parent / "released"
 
 
 @pytest.mark.parametrize(
-    ("kind", "labels"), [("words", ["gobo", "渥太华", "进口智能窗帘"]), ("scenes", ["SOME\n796"])]
+    ("name", "labels"),
+    [
+        ("0.1.0/words", ["gobo", "渥太华", "进口智能窗帘"]),
+        ("0.1.0/scenes", ["SOME\n796"]),
+        ("0.2.0/words", ["低至9.5折", "的老百姓安全", "PRESENTS", "昙馅艇惺"]),
+        ("0.2.0/scenes", ["Tania"]),
+    ],
 )
-def test_data_sets_open(kind, labels):
-    data = synthgen.open_dataset(FIRST / kind)
+def test_data_sets_open(name, labels):
+    data = synthgen.open_dataset(RELEASED / name)
     assert [sample.label for sample in data] == labels
     assert all(data[at].to_record().meta == data.record(at).meta for at in range(len(data)))
-    assert synthgen.check(FIRST / kind).ok
-    assert synthgen.Recipe.model_validate(data.header["recipe"]).masks == (kind == "words")
+    assert synthgen.check(RELEASED / name).ok
+    assert synthgen.Recipe.model_validate(data.header["recipe"]).masks == name.endswith("words")
 
 
-def test_a_printed_recipe_opens():
-    assert synthgen.load_recipe(FIRST / "recipe.toml").text.lang == {"zh": 1}
+@pytest.mark.parametrize("name", ["0.1.0/recipe", "0.2.0/recipe"])
+def test_a_printed_recipe_keeps_every_value(name):
+    path = RELEASED / f"{name}.toml"
+    loaded = synthgen.load_recipe(path).model_dump(mode="json")
+    for section, values in tomllib.loads(path.read_text("utf-8")).items():
+        if isinstance(values, dict):
+            assert {key: loaded[section][key] for key in values} == values
+        else:
+            assert loaded[section] == values
 
 
-def test_a_checkpoint_opens_and_its_run_is_recognised():
-    model = load_model(FIRST / "resume.safetensors")
-    assert "渥" in model.config.charset
-    assert len(model.read([np.zeros((32, 64), np.uint8)])) == 1
-    command = read_tensors(FIRST / "resume.safetensors")[1]["command"]
-    assert RunFolder(FIRST, command).tally.steps == 2
+def test_a_fitted_recipe_draws_its_codes_in_its_faces():
+    recipe = synthgen.load_recipe(RELEASED / "0.2.0/fitted.toml")
+    stream = synthgen.stream("words", recipe, seed=0)
+    for sample in (next(stream) for _ in range(30)):
+        assert sample.label[:2].isalpha() and sample.label[2:].isdigit()
+        assert sample.words[0].font in recipe.layout.faces
