@@ -18,9 +18,9 @@ from pathlib import Path
 import uharfbuzz as hb
 
 from synthgen.files import find_files
+from synthgen.fontbook.catalogue import Catalogue, open_face
+from synthgen.fontbook.faces import SUFFIXES
 from synthgen.rng import Rng
-from synthgen.typeset.catalogue import Catalogue, open_face
-from synthgen.typeset.font_files import SUFFIXES
 
 PICKS = 100_000
 

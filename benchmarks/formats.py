@@ -14,11 +14,11 @@ import time
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from synthgen.datasets.checking import check
 from synthgen.datasets.exporting import FORMATS, export
 from synthgen.datasets.reading import open_data
-from synthgen.datasets.report import write_report
 from synthgen.datasets.writing import store_records
+from synthgen.inspection.checking import check
+from synthgen.inspection.report import write_report
 
 JOBS = (*FORMATS, "check", "check-no-decode", "report")
 

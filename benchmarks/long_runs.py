@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 import synthgen
-from synthgen.datasets.store import StoreWriter
+from synthgen.datasets.store.folder import StoreWriter
 
 
 def start(out, count, workers):

@@ -11,7 +11,7 @@ from pathlib import Path
 from synthgen.trainers.text_metrics import fold
 
 import synthgen
-from synthgen.datasets.sheet import contact_sheet, save_picture
+from synthgen.inspection.sheet import contact_sheet, save_picture
 
 
 def main():

@@ -2,7 +2,7 @@
 
     python fonts/subset.py Anton-Regular.ttf fonts/latin/Anton-Regular.woff2 --keep latin
 
-Afterwards add the font to MANIFEST.tsv and run `python -m synthgen.typeset.font_index`.
+Afterwards add the font to MANIFEST.tsv and run `python -m synthgen.fontbook.index`.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import uharfbuzz as hb
 from fontTools.ttLib import TTFont
 from fontTools.ttLib.woff2 import WOFF2FlavorData
 
-from synthgen.typeset.font_scripts import double_byte_characters
+from synthgen.fontbook.scripts import double_byte_characters
 
 
 def spans(text: str) -> set[int]:

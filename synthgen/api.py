@@ -2,19 +2,18 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from synthgen.datasets.checking import check
-from synthgen.datasets.dataset import readable_samples
 from synthgen.datasets.exporting import export
-from synthgen.datasets.merging import merge
-from synthgen.datasets.reading import Dataset, open_data
-from synthgen.datasets.report.page import write_report
-from synthgen.datasets.sheet import contact_sheet, font_sheet, save_picture
+from synthgen.datasets.reading import Dataset, open_dataset
+from synthgen.datasets.store.merging import merge
 from synthgen.errors import SynthgenError
 from synthgen.fitting.fit import fit
+from synthgen.inspection.checking import check
+from synthgen.inspection.preview import preview
+from synthgen.inspection.specimens import list_fonts
 from synthgen.photos import find_photos
 from synthgen.recipe.load import load_recipe
 from synthgen.recipe.model import Recipe
@@ -23,8 +22,6 @@ from synthgen.run.generate import Summary, generate, generate_on_cluster
 from synthgen.run.preparation import prepare, require_whole
 from synthgen.sample import Kind, Sample
 from synthgen.surfaces.analyze import analyze_photos
-from synthgen.typeset.catalogue import Catalogue
-from synthgen.typeset.listing import FontListing
 
 __all__ = [
     "Dataset",
@@ -103,11 +100,6 @@ def stream(
     return RENDERERS[kind](job).render(range(start, job.limit or sys.maxsize), Counter())
 
 
-def open_dataset(path: str | Path) -> Dataset:
-    """Any supported data set, ours or foreign, as a sequence of samples."""
-    return open_data(Path(path))
-
-
 def analyze(
     photos: str | Path,
     recipe: RecipeSource = "default",
@@ -120,37 +112,3 @@ def analyze(
     return analyze_photos(
         find_photos([Path(photos)]), surfaces, Path(pictures) if pictures else None
     )
-
-
-def preview(
-    data: str | Path,
-    out: str | Path,
-    n: int | None = None,
-    *,
-    boxes: bool = True,
-    real: str | Path | None = None,
-) -> None:
-    """Shows `n` samples from all through `data`: a .png or .jpg sheet, or an .html report."""
-    if Path(out).suffix.lower() in (".html", ".htm"):
-        return write_report(data, out, real, n)
-    if real:
-        raise SynthgenError("--real goes with an .html report")
-    if n is not None and not 1 <= n <= 1000:
-        raise SynthgenError(f"-n {n}: should be from 1 to 1000")
-    dataset = open_dataset(data)
-    is_scenes = dataset.kind == "scenes"
-    samples = list(readable_samples(dataset, n or (9 if is_scenes else 100)))
-    if not samples:
-        raise SynthgenError(f"{data}: holds no samples")
-    save_picture(contact_sheet(samples, is_scenes, boxes), Path(out))
-
-
-def list_fonts(
-    paths: Iterable[str | Path] = (), lang: str | None = None, sheet: str | Path | None = None
-) -> FontListing:
-    """What each font can draw and why others are left out, with a specimen `sheet` if asked."""
-    listing = FontListing.of(Catalogue([Path(path) for path in paths]), lang)
-    if sheet:
-        specimens = {face: listing.specimen(face) for face in listing.languages}
-        save_picture(font_sheet(listing.catalogue, specimens), Path(sheet))
-    return listing

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 import synthgen
 from synthgen.cli import convert
-from synthgen.datasets.checking import check
 from synthgen.datasets.writing import header_of_no_run, store_records
+from synthgen.inspection.checking import check
 from tests.labelled import awkward_crops, awkward_scenes, crop, picture, stored
 
 app = Typer()

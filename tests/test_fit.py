@@ -16,9 +16,9 @@ from synthgen.errors import SynthgenError
 from synthgen.fitting import look
 from synthgen.fitting.patterns import fit_patterns
 from synthgen.fitting.text import fit_text
+from synthgen.fontbook.catalogue import Catalogue
 from synthgen.rng import Rng
 from synthgen.text.patterns import compile_pattern
-from synthgen.typeset.catalogue import Catalogue
 from tests import labelled
 
 PLAIN = {

@@ -10,9 +10,9 @@ import pytest
 import uharfbuzz as hb
 
 from synthgen.errors import SynthgenError
+from synthgen.fontbook import index as font_index
+from synthgen.fontbook.catalogue import Catalogue, open_face
 from synthgen.rng import Rng
-from synthgen.typeset import font_index
-from synthgen.typeset.catalogue import Catalogue, open_face
 from tests import font_makers as make
 
 
@@ -104,7 +104,7 @@ def test_processes_share_a_cold_cache(tmp_path, monkeypatch):
         make.plain(tmp_path / "fonts" / f"{name}.woff2")
     monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
     code = (
-        "import pathlib, sys; from synthgen.typeset.catalogue import Catalogue;"
+        "import pathlib, sys; from synthgen.fontbook.catalogue import Catalogue;"
         "print(Catalogue([pathlib.Path(sys.argv[1])]).fingerprint)"
     )
     command = [sys.executable, "-c", code, tmp_path / "fonts"]

@@ -7,10 +7,10 @@ import re
 import pytest
 
 from synthgen.files import bundled
+from synthgen.fontbook.catalogue import Catalogue, open_face
+from synthgen.fontbook.index import SHIPPED_INDEX, index_bundled_fonts
+from synthgen.fontbook.scripts import double_byte_characters, script_of_language
 from synthgen.languages import SCRIPTS
-from synthgen.typeset.catalogue import Catalogue, open_face
-from synthgen.typeset.font_index import SHIPPED_INDEX, index_bundled_fonts
-from synthgen.typeset.font_scripts import double_byte_characters, script_of_language
 
 FONTS = bundled("fonts")
 
@@ -22,7 +22,7 @@ def catalogue():
 
 def test_the_shipped_index_is_current():
     current = gzip.decompress(SHIPPED_INDEX.read_bytes()) == index_bundled_fonts()
-    assert current, "run: python -m synthgen.typeset.font_index"
+    assert current, "run: python -m synthgen.fontbook.index"
 
 
 @pytest.mark.parametrize(("folder", "megabytes"), [("latin", 7), ("cjk", 16), ("other", 3)])

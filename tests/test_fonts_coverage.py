@@ -4,7 +4,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 
 import pytest
 
-from synthgen.typeset.catalogue import Catalogue
+from synthgen.fontbook.catalogue import Catalogue
 from tests import font_makers as make
 
 BOX = (

@@ -14,7 +14,7 @@ from scipy.io import loadmat
 from synthgen.cli.convert import FORMATS as FORMATS_HELP
 from synthgen.datasets.exporting import FORMATS, export
 from synthgen.datasets.reading import open_data
-from synthgen.datasets.store import Store
+from synthgen.datasets.store.folder import Store
 from synthgen.errors import SynthgenError
 from tests.labelled import AWKWARD, awkward_crops, awkward_scenes, boxes, crop, stored
 

@@ -13,7 +13,6 @@ from shapely import Polygon
 
 import synthgen
 from synthgen.datasets import writing
-from synthgen.datasets.checking import check
 from synthgen.datasets.exporting import export
 from synthgen.datasets.formats import parquet, webdataset
 from synthgen.datasets.formats.icdar import read_boxes
@@ -22,6 +21,7 @@ from synthgen.datasets.reading import open_data
 from synthgen.datasets.relabel import visual_order
 from synthgen.errors import SynthgenError
 from synthgen.geometry import corners, fill, project
+from synthgen.inspection.checking import check
 from synthgen.sample import Line, Word
 from tests.labelled import awkward_crops, awkward_scenes, boxes, crop, picture, scene, stored, word
 

@@ -16,13 +16,13 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 import synthgen
-from synthgen.datasets.checking import check
 from synthgen.datasets.exporting import export
 from synthgen.datasets.formats.icdar import read_boxes
 from synthgen.datasets.formats.matreader import read_variables
 from synthgen.datasets.reading import open_data
 from synthgen.datasets.synthtext_backgrounds import unpack_synthtext_backgrounds
 from synthgen.errors import SynthgenError
+from synthgen.inspection.checking import check
 from synthgen.photos import find_photos
 from synthgen.recipe.surfaces import SurfaceSettings
 from synthgen.surfaces.analyze import analyze_photos, load_surfaces

@@ -8,14 +8,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synthgen.datasets.checking import check
 from synthgen.datasets.dataset import readable_samples
 from synthgen.datasets.exporting import FORMATS, export
 from synthgen.datasets.formats.icdar import read_boxes
 from synthgen.datasets.reading import open_data
-from synthgen.datasets.report import write_report
 from synthgen.datasets.writing import header_of_no_run, store_records
 from synthgen.errors import SynthgenError
+from synthgen.fontbook.catalogue import Catalogue
+from synthgen.inspection.checking import check
+from synthgen.inspection.report import write_report
 from synthgen.recipe.load import load_recipe, parse_override
 from synthgen.recipe.printing import to_toml
 from synthgen.recipe.text import LONGEST, TextSettings
@@ -23,7 +24,6 @@ from synthgen.rng import Rng
 from synthgen.text.clean import clean
 from synthgen.text.patterns import class_members, compile_pattern
 from synthgen.text.writer import Writer
-from synthgen.typeset.catalogue import Catalogue
 from tests import font_makers
 from tests.labelled import crop, picture, scene, stored, word
 from tests.test_formats_reading import files, zipped

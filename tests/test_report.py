@@ -7,8 +7,8 @@ import PIL.Image
 import pytest
 
 import synthgen
-from synthgen.datasets.report import write_report
 from synthgen.errors import SynthgenError
+from synthgen.inspection.report import write_report
 from tests.labelled import awkward_scenes, crop, picture, stored
 
 MARKUP = ['"><script>document.title=1</script>', "</title></svg><h1>x</h1>", "$title &amp;"]

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 import synthgen
-from synthgen.datasets.store import StoreWriter
+from synthgen.datasets.store.folder import StoreWriter
 from synthgen.errors import SynthgenError
 from tests.pixels import corpus, draw
 

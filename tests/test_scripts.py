@@ -12,9 +12,9 @@ from fontTools.ttLib import TTFont
 from hypothesis import given, strategies
 from PIL import Image, ImageDraw, ImageFont, features
 
+from synthgen.fontbook.catalogue import Catalogue
 from synthgen.geometry import scale_and_shift
 from synthgen.rng import Rng
-from synthgen.typeset.catalogue import Catalogue
 from synthgen.typeset.clusters import split_clusters, visual_runs, wrap
 from synthgen.typeset.layout import typeset
 from synthgen.typeset.raster import draw_flat, rasterise

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 import synthgen
-from synthgen.datasets.checking import check
-from synthgen.datasets.merging import merge
 from synthgen.datasets.reading import open_data
-from synthgen.datasets.store import Store
+from synthgen.datasets.store.folder import Store
+from synthgen.datasets.store.merging import merge
 from synthgen.datasets.writing import store_records
 from synthgen.errors import SynthgenError
+from synthgen.inspection.checking import check
 
 TOTAL = 12
 

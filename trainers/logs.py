@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from torch.utils.tensorboard import SummaryWriter
 
-from synthgen.datasets.sheet import contact_sheet, save_picture
+from synthgen.inspection.sheet import contact_sheet, save_picture
 from synthgen.sample import Sample
 
 

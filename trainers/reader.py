@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from synthgen.datasets.crops import cut_word
-from synthgen.datasets.sheet import draw_words, save_picture
 from synthgen.errors import SynthgenError
 from synthgen.geometry import Image, Points
+from synthgen.inspection.sheet import draw_words, save_picture
 from synthgen.photos import find_photos, load_photo
 from synthgen.progress import progress
 from synthgen.sample import Sample, Word, decode

@@ -5,8 +5,8 @@ from itertools import islice
 from pathlib import Path
 
 import synthgen
-from synthgen.datasets.sheet import contact_sheet, save_picture
 from synthgen.files import bundled
+from synthgen.inspection.sheet import contact_sheet, save_picture
 
 FOLDER = Path(__file__).parents[1] / "pictures"
 CHANCES = {

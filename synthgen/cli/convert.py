@@ -59,7 +59,7 @@ def check(
     decode: Annotated[bool, Option(help="Decode every image of a synthgen data set.")] = True,
 ) -> None:
     """Look for faults in a data set, and count its characters. Exits with 1 on a fault."""
-    from synthgen.datasets import checking
+    from synthgen.inspection import checking
 
     result = checking.check(
         data, charset=charset, charset_file=charset_file or "", decode_images=decode
@@ -72,6 +72,6 @@ def merge(
     shards: Annotated[Path, Argument(help="A folder of shard-* folders.")], out: NewFolder
 ) -> None:
     """Join the shards of one run into one data set."""
-    from synthgen.datasets import merging
+    from synthgen.datasets.store import merging
 
     print(f"{out}: {merging.merge(shards, out):,} samples")

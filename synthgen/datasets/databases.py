@@ -5,9 +5,9 @@ from types import NoneType
 from typing import Any
 
 from synthgen.datasets.dataset import Dataset
-from synthgen.datasets.lmdb_file import LmdbFile
 from synthgen.datasets.pictures import looks_whole, plain_picture
-from synthgen.datasets.store import Store
+from synthgen.datasets.store.folder import Store
+from synthgen.datasets.store.lmdb_file import LmdbFile
 from synthgen.errors import SynthgenError
 from synthgen.sample import Record, Sample
 

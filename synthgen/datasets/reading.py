@@ -9,16 +9,21 @@ from synthgen.datasets.databases import open_database
 from synthgen.datasets.dataset import Dataset
 from synthgen.datasets.formats import folder, icdar, paddleocr, synthtext
 from synthgen.datasets.listed import Listed
-from synthgen.datasets.lmdb_file import DATA_FILE
-from synthgen.datasets.shards import Shards, shard_folders
 from synthgen.datasets.sources import Source, open_source
+from synthgen.datasets.store.lmdb_file import DATA_FILE
+from synthgen.datasets.store.shards import Shards, shard_folders
 from synthgen.errors import SynthgenError
 
-__all__ = ["Dataset", "open_data", "recognise"]
+__all__ = ["Dataset", "open_data", "open_dataset", "recognise"]
 
 _MOST_LISTINGS = 50  # text files looked into; an ICDAR set has one for every image
 
 log = logging.getLogger("synthgen")
+
+
+def open_dataset(path: str | Path) -> Dataset:
+    """Any supported data set, ours or foreign, as a sequence of samples."""
+    return open_data(Path(path))
 
 
 def open_data(path: Path, in_order: bool = False) -> Dataset:

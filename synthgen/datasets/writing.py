@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from synthgen.datasets.store import StoreWriter, require_folder, require_outside
+from synthgen.datasets.store.folder import StoreWriter, require_folder, require_outside
 from synthgen.errors import SynthgenError
 from synthgen.sample import Kind, Record, Sample
 from synthgen.version import VERSION

@@ -9,7 +9,7 @@ import numpy as np
 
 from synthgen.fitting.glyphs import ROWS, Found, Specimens, find_characters, likest_faces
 from synthgen.fitting.measures import Measured
-from synthgen.typeset.catalogue import Catalogue
+from synthgen.fontbook.catalogue import Catalogue
 
 _MOST_CROPS = 200
 _USUAL_PITCH = 0.62  # ems

@@ -13,9 +13,9 @@ from synthgen.fitting.real import as_row, fit_files, read_crops, usable
 from synthgen.fitting.strokes import find_strokes
 from synthgen.fitting.text import fit_text
 from synthgen.fitting.writing import comparison, to_toml
+from synthgen.fontbook.catalogue import Catalogue
 from synthgen.recipe.load import load_recipe
 from synthgen.recipe.model import Recipe
-from synthgen.typeset.catalogue import Catalogue
 
 FEWEST = 20
 _MOST = 600  # crops of each set; more would only take longer

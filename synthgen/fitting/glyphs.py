@@ -11,7 +11,7 @@ import numpy as np
 import uharfbuzz as hb
 
 from synthgen.fitting.strokes import Floats
-from synthgen.typeset.catalogue import Catalogue
+from synthgen.fontbook.catalogue import Catalogue
 from synthgen.typeset.font import CAP_HEIGHT, Font
 
 ROWS = 20  # pixels from the baseline to the top of a capital

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from synthgen.errors import Rejected, SynthgenError
+from synthgen.fontbook.catalogue import Catalogue
 from synthgen.paint.effects import Effects
 from synthgen.recipe.kinds import SceneSettings, WordSettings
 from synthgen.render.job import Job
@@ -13,7 +14,6 @@ from synthgen.render.steps import Steps, in_step
 from synthgen.rng import Rng
 from synthgen.sample import Sample
 from synthgen.text.writer import Text, Writer
-from synthgen.typeset.catalogue import Catalogue
 from synthgen.typeset.clusters import ALPHABETS, scripts_of, wrap
 from synthgen.typeset.design import Design
 from synthgen.typeset.layout import Block, typeset

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from synthgen.datasets.store import StoreWriter
+from synthgen.datasets.store.folder import StoreWriter
 from synthgen.errors import SynthgenError
 from synthgen.progress import progress
 from synthgen.recipe.load import with_absolute_paths

@@ -9,9 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from synthgen.datasets.lmdb_file import DATA_FILE
-from synthgen.datasets.shards import shard_folders
-from synthgen.datasets.store import Store, StoreWriter, existing
+from synthgen.datasets.store.folder import Store, StoreWriter, existing
+from synthgen.datasets.store.lmdb_file import DATA_FILE
+from synthgen.datasets.store.shards import shard_folders
 from synthgen.errors import SynthgenError
 from synthgen.run.header import require_same
 from synthgen.run.workers import Chunk

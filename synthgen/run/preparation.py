@@ -7,6 +7,7 @@ from pathlib import Path
 from synthgen.datasets.synthtext_backgrounds import unpack_synthtext_backgrounds
 from synthgen.errors import SynthgenError
 from synthgen.files import cache_folder, content_digest, digest, stamp
+from synthgen.fontbook.catalogue import Catalogue
 from synthgen.paint.effects import Effects
 from synthgen.photos import Photo, find_photos
 from synthgen.recipe.model import Recipe
@@ -16,7 +17,6 @@ from synthgen.render.job import Job
 from synthgen.sample import Kind
 from synthgen.surfaces.analyze import analyze_photos
 from synthgen.text.writer import Writer
-from synthgen.typeset.catalogue import Catalogue
 
 SEEDS = -(2**63), 2**64 - 1  # What JSON headers hold.
 Analyzer = Callable[[Sequence[Photo], SurfaceSettings], list[Path]]

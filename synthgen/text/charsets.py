@@ -5,10 +5,10 @@ from pathlib import Path
 
 from synthgen.errors import SynthgenError
 from synthgen.files import require_file
+from synthgen.fontbook.scripts import double_byte_text
 from synthgen.recipe.text import TextSettings
 from synthgen.text.clean import normal, read_chunks, squeeze
 from synthgen.text.patterns import class_members
-from synthgen.typeset.font_scripts import double_byte_text
 
 LARGEST_FILE = 1 << 24
 ALNUM = string.ascii_letters + string.digits

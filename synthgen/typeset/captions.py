@@ -3,10 +3,10 @@
 import numpy as np
 
 from synthgen.errors import Rejected
+from synthgen.fontbook.catalogue import Catalogue, Face
+from synthgen.fontbook.scripts import script_of_language
 from synthgen.geometry import Mask
 from synthgen.rng import Rng
-from synthgen.typeset.catalogue import Catalogue, Face
-from synthgen.typeset.font_scripts import script_of_language
 from synthgen.typeset.layout import typeset
 from synthgen.typeset.raster import draw_flat
 from synthgen.typeset.style import FontChoice, Style

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from synthgen.errors import SynthgenError
+from synthgen.fontbook.catalogue import Catalogue
 from synthgen.recipe.layout import LayoutSettings
 from synthgen.rng import Rng
-from synthgen.typeset.catalogue import Catalogue
 from synthgen.typeset.clusters import JOINED
 from synthgen.typeset.font import CAP_HEIGHT, Font
 from synthgen.typeset.shaping import Glyph, Row

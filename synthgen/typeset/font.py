@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import uharfbuzz as hb
 
+from synthgen.fontbook.catalogue import Face, open_face
 from synthgen.geometry import Box
-from synthgen.typeset.catalogue import Face, open_face
 
 CAP_HEIGHT = 0.7
 _BOLD = 650

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from synthgen.errors import Rejected
+from synthgen.fontbook.catalogue import Catalogue, Face
 from synthgen.recipe.look import TypeSettings
 from synthgen.rng import Rng
-from synthgen.typeset.catalogue import Catalogue, Face
 from synthgen.typeset.clusters import ALPHABETS
 from synthgen.typeset.font import Font
 

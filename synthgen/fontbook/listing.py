@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from synthgen.errors import SynthgenError
 from synthgen.files import legible
+from synthgen.fontbook.catalogue import Catalogue, Face
+from synthgen.fontbook.scripts import EUROPEAN, script_of_language
 from synthgen.languages import SCRIPTS
-from synthgen.typeset.catalogue import Catalogue, Face
-from synthgen.typeset.font_scripts import EUROPEAN, script_of_language
 
 _SPECIMENS = {
     "zh": "欢迎光临 北京东路门市部",

@@ -10,10 +10,10 @@ from typing import TypedDict
 import regex
 import uharfbuzz as hb
 
-from synthgen.typeset import font_pictures, letterforms
-from synthgen.typeset.font_files import Axis, family_name, is_whole, plain_file
-from synthgen.typeset.font_scripts import EUROPEAN, made_for, unshaped
-from synthgen.typeset.font_shapes import Glyphs
+from synthgen.fontbook import letterforms, placeholders
+from synthgen.fontbook.faces import Axis, family_name, is_whole, plain_file
+from synthgen.fontbook.scripts import EUROPEAN, made_for, unshaped
+from synthgen.fontbook.shapes import Glyphs
 
 # Raise this when a change here, or in a module used here, alters any verdict.
 VERSION = 6
@@ -106,7 +106,7 @@ def _true_coverage(font: hb.Font) -> tuple[set[str], list[str]]:
         for char in (chr(code) for code in face.unicodes if code <= sys.maxunicode)
         if char not in INVISIBLE and unicodedata.category(char) not in _NOT_TEXT
     ]
-    pictures = font_pictures.draw(font, mapped)
+    pictures = placeholders.draw(font, mapped)
     blank = {char for char, picture in pictures.items() if not any(picture.pixels)}
     characters = set(pictures) - blank - _SPACES
     if not characters or face.has_color_png:
@@ -119,8 +119,8 @@ def _true_coverage(font: hb.Font) -> tuple[set[str], list[str]]:
             notes.append(f"{what}: {len(untrue)}")
 
     inked = {char: pictures[char] for char in characters}
-    discard("placeholders", font_pictures.placeholders(font, inked))
-    discard("accents missing", font_pictures.unaccented(inked))
+    discard("placeholders", placeholders.placeholders(font, inked))
+    discard("accents missing", placeholders.unaccented(inked))
     discard("no shaping rules", unshaped(face, characters))
     glyphs = Glyphs(font)
     if letterforms.draws_symbols(glyphs, characters):

@@ -9,8 +9,8 @@ import icu
 import uharfbuzz as hb
 from fontTools import unicodedata
 
+from synthgen.fontbook.faces import family_name
 from synthgen.languages import SCRIPTS
-from synthgen.typeset.font_files import family_name
 
 # Stands for Latin, Cyrillic and Greek, which are designed together.
 EUROPEAN = "Latn"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from synthgen.datasets.databases import Own
 from synthgen.datasets.dataset import Dataset
-from synthgen.datasets.lmdb_file import DATA_FILE
+from synthgen.datasets.store.lmdb_file import DATA_FILE
 from synthgen.recipe.load import PATH_SETTINGS
 from synthgen.sample import Record, Sample
 

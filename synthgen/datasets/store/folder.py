@@ -11,7 +11,7 @@ import lmdb
 import orjson
 from pydantic import BaseModel
 
-from synthgen.datasets.lmdb_file import DATA_FILE, LmdbFile, explained, open_for_writing
+from synthgen.datasets.store.lmdb_file import DATA_FILE, LmdbFile, explained, open_for_writing
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
 from synthgen.sample import Kind, Record

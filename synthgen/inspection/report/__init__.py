@@ -1,5 +1,5 @@
 """The HTML report: one page that needs no script and no other file."""
 
-from synthgen.datasets.report.page import write_report
+from synthgen.inspection.report.page import write_report
 
 __all__ = ["write_report"]

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from synthgen.datasets.lmdb_file import DATA_FILE
-from synthgen.datasets.shards import Shards, shard_folders
+from synthgen.datasets.store.lmdb_file import DATA_FILE
+from synthgen.datasets.store.shards import Shards, shard_folders
 from synthgen.datasets.walking import walk
 from synthgen.datasets.writing import new_folder, store_records
 from synthgen.errors import SynthgenError

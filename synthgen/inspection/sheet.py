@@ -11,11 +11,11 @@ from synthgen.datasets.listed import FARTHEST
 from synthgen.datasets.quads import outline
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
+from synthgen.fontbook.catalogue import Catalogue, Face
 from synthgen.geometry import Image, Mask, Points, sixteenths
 from synthgen.paint.coat import size_of
 from synthgen.sample import Sample, Word
 from synthgen.typeset.captions import Captions, draw_line
-from synthgen.typeset.catalogue import Catalogue, Face
 
 WIDTH = 1500
 _LONGEST_JPEG = 65_500

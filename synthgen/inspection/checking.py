@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 import regex
 
-from synthgen.datasets.findings import Checked
 from synthgen.datasets.quads import well_formed
 from synthgen.datasets.reading import recognise
 from synthgen.datasets.walking import walk
 from synthgen.errors import SynthgenError
 from synthgen.geometry import Points
+from synthgen.inspection.findings import Checked
 from synthgen.recipe.load import load_recipe
 from synthgen.sample import Sample, decode
 from synthgen.text.charsets import read_charset

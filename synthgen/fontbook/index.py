@@ -9,9 +9,9 @@ from pathlib import Path
 import orjson
 
 from synthgen.files import bundled, cache_folder, content_digest, find_files, replacing, stamp
+from synthgen.fontbook.faces import LARGEST_FILE, SUFFIXES
+from synthgen.fontbook.probe import VERSION, FileRecord, probe
 from synthgen.progress import progress
-from synthgen.typeset.font_files import LARGEST_FILE, SUFFIXES
-from synthgen.typeset.font_probe import VERSION, FileRecord, probe
 
 SHIPPED_INDEX = bundled("fonts") / "index.json.gz"
 

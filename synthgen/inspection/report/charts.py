@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import Any
 
-from synthgen.datasets.findings import printable
-from synthgen.datasets.report.survey import HEIGHTS, LONGEST, Survey
+from synthgen.inspection.findings import printable
+from synthgen.inspection.report.survey import HEIGHTS, LONGEST, Survey
 
 _CHARACTERS, _ROWS = 40, 12
 

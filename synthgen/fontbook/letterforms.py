@@ -6,7 +6,7 @@ from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
 
-from synthgen.typeset.font_shapes import Floats, Glyphs
+from synthgen.fontbook.shapes import Floats, Glyphs
 
 _ALPHANUMERIC = ascii_letters + digits
 # Each group, and the share of it that must be recognised. Ornate scripts reach 0.45 and 0.6;

@@ -7,7 +7,7 @@ import uharfbuzz as hb
 from numpy.typing import NDArray
 
 from synthgen.files import bundled, content_digest
-from synthgen.typeset.font_files import map_font
+from synthgen.fontbook.faces import map_font
 
 Floats = NDArray[np.float32]
 

@@ -9,11 +9,11 @@ import tomli_w
 
 from synthgen.datasets.dataset import Dataset
 from synthgen.datasets.reading import open_data
-from synthgen.datasets.report.charts import charts
-from synthgen.datasets.report.gallery import gallery
-from synthgen.datasets.report.survey import Survey
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
+from synthgen.inspection.report.charts import charts
+from synthgen.inspection.report.gallery import gallery
+from synthgen.inspection.report.survey import Survey
 
 MOST_SHOWN = 1000
 _SHOWN = {"words": 100, "scenes": 12}

@@ -12,12 +12,12 @@ import regex
 
 from synthgen.errors import SynthgenError
 from synthgen.files import bundled, digest, find_files
+from synthgen.fontbook.coverage import Coverage
+from synthgen.fontbook.faces import SUFFIXES, Face, open_face
+from synthgen.fontbook.index import records
+from synthgen.fontbook.probe import INVISIBLE, FaceRecord
+from synthgen.fontbook.scripts import EUROPEAN, languages_drawn, script_of_language
 from synthgen.rng import Rng
-from synthgen.typeset.font_coverage import Coverage
-from synthgen.typeset.font_files import SUFFIXES, Face, open_face
-from synthgen.typeset.font_index import records
-from synthgen.typeset.font_probe import INVISIBLE, FaceRecord
-from synthgen.typeset.font_scripts import EUROPEAN, languages_drawn, script_of_language
 
 __all__ = ["Catalogue", "Face", "open_face"]
 

@@ -1,0 +1,1 @@
+"""Our own LMDB folders, whole or in shards."""

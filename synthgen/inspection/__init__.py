@@ -1,0 +1,1 @@
+"""Looking at a data set: `check`, sheets and the report."""
