@@ -15,10 +15,11 @@ from PIL import Image, ImageDraw, ImageFont, features
 from synthgen.fontbook.catalogue import Catalogue
 from synthgen.geometry import scale_and_shift
 from synthgen.rng import Rng
+from synthgen.typeset.choice import FontChoice
 from synthgen.typeset.clusters import split_clusters, visual_runs, wrap
 from synthgen.typeset.layout import typeset
 from synthgen.typeset.raster import draw_flat, rasterise
-from synthgen.typeset.style import FontChoice, Style
+from synthgen.typeset.style import Style
 from synthgen.warp import Arc, Warp
 from tests.font_makers import Draft
 from tests.pixels import BARE, assert_boxes_fit, corpus, draw, grey, solid

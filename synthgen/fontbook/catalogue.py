@@ -64,6 +64,9 @@ class Catalogue:
         return self._coverage.of_any_face() | INVISIBLE
 
     def can_draw(self, face: Face, text: str) -> bool:
+        if face.data:  # made in memory, so it draws what it maps
+            mapped = open_face(face).unicodes
+            return all(ord(char) in mapped for char in text)
         return bool(self._coverage.faces_drawing(text) >> self._numbers[face] & 1)
 
     def pick(self, rng: Rng, text: str, lang: str) -> Face | None:

@@ -31,6 +31,7 @@ class Face:
     axes: tuple[Axis, ...]
     scripts: tuple[str, ...]  # those it was made for
     notes: tuple[str, ...] = field(repr=False)
+    data: bytes = field(default=b"", compare=False, repr=False)  # of a font made in memory
 
     def __hash__(self) -> int:
         return hash(self.content) + self.index
@@ -39,7 +40,7 @@ class Face:
 @lru_cache(maxsize=2048)
 def open_face(face: Face) -> hb.Face:
     try:
-        return hb.Face(map_font(face.path, face.content), face.index)
+        return hb.Face(face.data or map_font(face.path, face.content), face.index)
     except (OSError, hb.HarfBuzzError) as error:
         raise SynthgenError(f"{face.path}: the font can no longer be read") from error
 

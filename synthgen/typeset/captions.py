@@ -7,9 +7,10 @@ from synthgen.fontbook.catalogue import Catalogue, Face
 from synthgen.fontbook.scripts import script_of_language
 from synthgen.geometry import Mask
 from synthgen.rng import Rng
+from synthgen.typeset.choice import FontChoice
 from synthgen.typeset.layout import typeset
 from synthgen.typeset.raster import draw_flat
-from synthgen.typeset.style import FontChoice, Style
+from synthgen.typeset.style import Style
 
 _PLAIN_FAMILIES = ("Roboto", "Noto Sans")
 

@@ -7,10 +7,11 @@ from synthgen.errors import SynthgenError
 from synthgen.fontbook.catalogue import Catalogue
 from synthgen.recipe.layout import LayoutSettings
 from synthgen.rng import Rng
+from synthgen.typeset.choice import FontChoice
 from synthgen.typeset.clusters import JOINED
 from synthgen.typeset.font import CAP_HEIGHT, Font
 from synthgen.typeset.shaping import Glyph, Row
-from synthgen.typeset.style import FontChoice, Style
+from synthgen.typeset.style import Style
 
 _WIDEST = 1.12  # times the ink of a zero
 

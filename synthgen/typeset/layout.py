@@ -11,9 +11,10 @@ import numpy as np
 
 from synthgen.geometry import Box, Points, grow, union
 from synthgen.sample import Direction
+from synthgen.typeset.choice import FontChoice
 from synthgen.typeset.clusters import reads_right_to_left, split_clusters
 from synthgen.typeset.shaping import Glyph, Row
-from synthgen.typeset.style import FontChoice, Style
+from synthgen.typeset.style import Style
 
 # x' = xx x + xy y + dx and y' = yx x + yy y + dy, in HarfBuzz's order: xx, yx, xy, yy, dx, dy.
 Affine = tuple[float, float, float, float, float, float]

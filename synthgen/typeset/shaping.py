@@ -12,6 +12,7 @@ import uharfbuzz as hb
 
 from synthgen.errors import Rejected
 from synthgen.geometry import Box, union
+from synthgen.typeset.choice import FontChoice
 from synthgen.typeset.clusters import (
     ALPHABETS,
     JOINED,
@@ -22,7 +23,6 @@ from synthgen.typeset.clusters import (
     visual_runs,
 )
 from synthgen.typeset.font import CAP_HEIGHT, Font
-from synthgen.typeset.style import FontChoice
 
 # The font, the glyph, where its origin is, and whether it lies on its back.
 Glyph = tuple[Font, int, float, float, bool]
