@@ -33,7 +33,7 @@ def workers(folder, count=40_000):
 
 
 def writer(folder, commits=100):
-    records = [sample.to_record() for sample in islice(synthgen.stream(), 2048)]
+    records = [sample.to_record() for sample in islice(synthgen.stream(seed=0), 2048)]
     began = time.perf_counter()
     with StoreWriter(folder) as store:
         store.create({})

@@ -60,7 +60,7 @@ class _Maker:
         recipe: RecipeSource = "default",
         settings: Overrides = None,
         *,
-        seed: int = 0,
+        seed: int | None = None,
         workers: int | None = None,
         overwrite: bool = False,
         shard: tuple[int, int] | None = None,
@@ -70,6 +70,7 @@ class _Maker:
 
         `settings` are dotted overrides of the recipe, such as `{"text.lang": "en,zh"}`. `shard` is
         (I, N), to write only that part, and `ray` the address of a cluster that writes them all.
+        With no `seed`, a new data set gets a new one, and one that has been begun keeps its own.
         """
         resolved = load_recipe(recipe, settings)
         if not ray:
@@ -88,12 +89,12 @@ def stream(
     recipe: RecipeSource = "default",
     settings: Overrides = None,
     *,
-    seed: int = 0,
+    seed: int | None = None,
     start: int = 0,
 ) -> Iterator[Sample]:
     """The samples that `words` or `scenes` would store, from index `start` on, with no disk.
 
-    It ends only under `text.once`.
+    It ends only under `text.once`. With no `seed`, every call gives other samples.
     """
     require_whole("start", start, 0, 2**62)
     job = prepare(kind, load_recipe(recipe, settings), seed)

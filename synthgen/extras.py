@@ -6,7 +6,7 @@ from typing import Literal
 
 from synthgen.errors import SynthgenError
 
-Extra = Literal["analyze", "formats", "ray", "train"]
+Extra = Literal["analyze", "formats", "photos", "ray", "train"]
 
 
 @contextmanager

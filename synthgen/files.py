@@ -8,8 +8,9 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 
@@ -95,6 +96,12 @@ def legible(name: str | Path) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
+def bare_name(path: str | Path) -> str:
+    """What a data set may say of a user's file: not its folders, nor a home named after them."""
+    home = os.path.realpath(os.path.expanduser("~"))  # noqa: PTH111 (Path's raises with no home)
+    return "~" if os.path.realpath(path) == home else Path(path).name or "."
+
+
 def digest(*parts: object) -> str:
     """A short name for some plain values."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
@@ -103,6 +110,11 @@ def digest(*parts: object) -> str:
 def content_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+
+
+def bytes_digest(content: bytes) -> str:
+    """The `content_digest` of a file that has been read."""
+    return hashlib.sha256(content).hexdigest()[:24]
 
 
 def stamp(path: Path) -> str:
@@ -124,3 +136,15 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def cached_bytes(path: Path, make: Callable[[], bytes]) -> bytes:
+    """What `make` gives, kept in `path` before a checksum. A damaged file is made again."""
+    with suppress(FileNotFoundError):
+        stored = path.read_bytes()
+        if stored[-4:] == zlib.crc32(content := stored[:-4]).to_bytes(4):
+            return content
+    content = make()
+    with replacing(path) as scratch:
+        scratch.write_bytes(content + zlib.crc32(content).to_bytes(4))
+    return content

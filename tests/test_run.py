@@ -67,7 +67,7 @@ def assert_all_end(processes):
 @pytest.fixture(scope="module")
 def reference(tmp_path_factory):
     out = tmp_path_factory.mktemp("reference")
-    synthgen.words(out, 4500, workers=2)
+    synthgen.words(out, 4500, workers=2, seed=0)
     return out
 
 
@@ -91,10 +91,11 @@ def test_the_layout_is_the_one_that_other_trainers_read(tmp_path):
 def test_workers_and_the_stream_give_the_same_bytes(kind, count, tmp_path):
     mixed = {"text.lang": "en,zh,ar"}
     for workers in (1, 2, 4):
-        getattr(synthgen, kind)(tmp_path / str(workers), count, settings=mixed, workers=workers)
+        out = tmp_path / str(workers)
+        getattr(synthgen, kind)(out, count, settings=mixed, workers=workers, seed=0)
     assert contents(tmp_path / "1") == contents(tmp_path / "2") == contents(tmp_path / "4")
     stored = synthgen.open_dataset(tmp_path / "1")
-    streamed = next(synthgen.stream(kind, settings=mixed, start=count - 7))
+    streamed = next(synthgen.stream(kind, settings=mixed, seed=0, start=count - 7))
     assert streamed.to_record() == stored[count - 7].to_record()
 
 
@@ -103,7 +104,7 @@ def test_another_seed_gives_other_samples():
 
 
 def test_a_larger_count_extends_and_the_map_grows(reference, tmp_path):
-    synthgen.words(tmp_path, 10)
+    synthgen.words(tmp_path, 10, seed=0)
     assert (tmp_path / "data.mdb").stat().st_size < 200_000
     assert synthgen.words(tmp_path, 4500).written == 4490
     stored = contents(tmp_path)
@@ -129,7 +130,9 @@ def test_a_stopped_run_is_whole_and_resumes_to_the_same_bytes(stop, reference, t
     def as_in_a_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
 
-    process = start(tmp_path, 10**6, start_new_session=True, preexec_fn=as_in_a_terminal)
+    process = start(
+        tmp_path, 10**6, "--seed=0", start_new_session=True, preexec_fn=as_in_a_terminal
+    )
     workers = wait_until_writing(process, tmp_path)
     while process.poll() is None and (tmp_path / "data.mdb").stat().st_size < 1e6:
         time.sleep(0.01)
@@ -155,7 +158,7 @@ def test_a_dead_worker_stops_the_run_cleanly(tmp_path):
 
 
 def test_a_full_disk_keeps_what_was_committed(reference, tmp_path):
-    synthgen.words(tmp_path, 300)
+    synthgen.words(tmp_path, 300, seed=0)
     limit = (6_000_000,) * 2
     process = start(
         tmp_path, 4500, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
@@ -177,7 +180,7 @@ def test_a_second_writer_is_refused(tmp_path):
 
 def test_another_run_is_refused_with_the_difference(tmp_path):
     out, settings = tmp_path / "out", corpus(tmp_path, "one", "two")
-    synthgen.words(out, 5, settings=settings)
+    synthgen.words(out, 5, settings=settings, seed=0)
     before = contents(out)
     with pytest.raises(SynthgenError, match="seed = 0, not 1"):
         synthgen.words(out, 9, settings=settings, seed=1)

@@ -14,15 +14,15 @@ from tests.test_run import SYNTHGEN, contents
 
 
 def test_shards_merge_into_the_local_run(tmp_path):
-    synthgen.words(tmp_path / "local", 700)
     for number in (2, 0):
-        synthgen.words(tmp_path / "shards", 700, shard=(number, 3))
+        seed = synthgen.words(tmp_path / "shards", 700, shard=(number, 3)).seed
     with pytest.raises(SynthgenError, match="missing"):
         synthgen.merge(tmp_path / "shards", tmp_path / "merged")
     subprocess.run(
         [SYNTHGEN, "words", tmp_path / "shards", "-n", "700", "--shard", "1/3"], check=True
     )
     synthgen.merge(tmp_path / "shards", tmp_path / "merged")
+    synthgen.words(tmp_path / "local", 700, seed=seed)
     assert contents(tmp_path / "merged") == contents(tmp_path / "local")
     assert synthgen.words(tmp_path / "merged", 710).written == 10
 
@@ -75,7 +75,8 @@ def test_a_cluster_that_loses_a_node_still_gives_the_local_samples(cluster, tmp_
     cluster.remove_node(doomed, allow_graceful=False)
     assert process.wait() == 0
 
-    subprocess.run([*scenes, "local"], check=True, **driver)
+    seed = synthgen.open_dataset(tmp_path / "shards").header["seed"]
+    subprocess.run([*scenes, "local", f"--seed={seed}"], check=True, **driver)
     local, shards = (synthgen.open_dataset(tmp_path / name) for name in ("local", "shards"))
     assert len(shards) == 500 and not shards.faults
     assert all(local.record(index) == shards.record(index) for index in range(500))

@@ -1,11 +1,17 @@
 """Text that a photo already holds, found by the real detector."""
 
+import pickle
+import sys
+
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import ExifTags, Image, ImageDraw, ImageFont
 
+import synthgen
+from synthgen.errors import SynthgenError
 from synthgen.photos import BUNDLED, find_photos, load_photo
+from synthgen.run.preparation import prepare
 from synthgen.surfaces.analyze import analyze_photos, load_surfaces
 from synthgen.surfaces.camera import resampled, size_of
 from synthgen.surfaces.existing_text import find_texts
@@ -77,3 +83,39 @@ def test_a_cup_or_a_building_is_not_a_letter(name, ocr):
 @pytest.mark.parametrize("size", [(900, 1), (5, 700)])
 def test_a_sliver_holds_no_text(size, ocr):
     assert find_texts(np.full((*size[::-1], 3), 128, np.uint8), ocr).shape == (0, 4, 2)
+
+
+def test_crops_are_told_of_a_photos_text_when_they_ask(tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
+    photo = render_room(size=(400, 160)).photo
+    ink = write(photo, "Bakery", (100, 50), 40)
+    (tmp_path / "photos").mkdir()
+    Image.fromarray(photo[::-1]).save(tmp_path / "photos/a.png")
+    turned = Image.Exif()
+    turned[ExifTags.Base.Orientation] = 6
+    Image.fromarray(np.rot90(photo)).save(tmp_path / "photos/b.jpg", exif=turned)
+    settings = {"backgrounds": tmp_path / "photos"}
+    job = prepare("words", synthgen.load_recipe(overrides=settings), 0)
+    texts = pickle.loads(pickle.dumps(job)).own_text[1]
+    assert covered(texts, size_of(ink))[ink].all() and covered(texts, size_of(ink)).mean() < 0.3
+    (kept,) = tmp_path.glob("cache/own-text/*")  # The other photo has not been searched.
+    for length in (0, 32):
+        kept.write_bytes(kept.read_bytes()[:length])
+        assert np.array_equal(job.own_text[1], texts)
+
+    off = settings | {"surfaces.existing_text": False}
+    assert not prepare("words", synthgen.load_recipe(overrides=off), 0).own_text[1].size
+    synthgen.words(tmp_path / "out", 1, settings=off)
+    with pytest.raises(SynthgenError, match="existing_text = False, not True"):
+        synthgen.words(tmp_path / "out", 2, settings=settings)
+
+
+def test_only_the_search_of_new_photos_needs_an_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    bundled = prepare("words", synthgen.load_recipe(), 0)
+    assert [texts.shape for texts in bundled.own_text] == [(0, 4, 2)] * len(bundled.photos)
+    render_room(size=(64, 48)).write(tmp_path)
+    settings = {"backgrounds": tmp_path / "photos"}
+    with pytest.raises(SynthgenError, match=r"surfaces\.existing_text=false.*\[photos\]"):
+        synthgen.words(tmp_path / "out", 1, settings=settings)
+    synthgen.words(tmp_path / "out", 1, settings=settings | {"surfaces.existing_text": False})

@@ -21,7 +21,10 @@ Sets = Annotated[
     Option("--set", metavar="KEY=VALUE", help="Change a setting; `synthgen recipe` lists them."),
 ]
 Masks = Annotated[bool, Option("--masks", help="Store a mask of the text's pixels too.")]
-Seed = Annotated[int, Option(help="The same seed gives the same samples.")]
+Seed = Annotated[
+    int | None,
+    Option(help="The same seed gives the same samples.  [default: OUT's own, or a new one]"),
+]
 Workers = Annotated[int | None, Option(help="Processes to draw with.  [default: all cores]")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the data set in OUT.")]
 Shard = Annotated[str | None, Option(metavar="I/N", help="Write only part I of N, from 0.")]

@@ -19,4 +19,4 @@ class SurfaceSettings(Settings):
     masks: str = ""
     """A folder of your own classes, a/b.png: 0 no text, 1 wall, 2 ground, 3 vehicle, 4 object."""
     existing_text: bool = True
-    """Finds text that is already in a photo, keeps clear of it and marks it `ignore`."""
+    """Finds a photo's own text: crops avoid it, and scenes keep clear of it and `ignore` it."""

@@ -3,12 +3,13 @@
 import math
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from synthgen.datasets.store.folder import StoreWriter
+from synthgen.datasets.store.shards import shard_folders
 from synthgen.errors import SynthgenError
 from synthgen.progress import progress
 from synthgen.recipe.load import with_absolute_paths
@@ -18,6 +19,7 @@ from synthgen.render.job import Job
 from synthgen.run.header import describe
 from synthgen.run.part import Part, shards
 from synthgen.run.preparation import Analyzer, prepare, require_whole
+from synthgen.run.seeds import agreed_seed, stored_seed
 from synthgen.run.workers import render_chunks
 from synthgen.sample import Kind
 from synthgen.surfaces.analyze import analyze_photos
@@ -31,6 +33,8 @@ _MOST_CLUSTER_SHARDS, _CHUNKS_PER_CLUSTER_SHARD = 512, 8
 class Summary:
     out: Path
     kind: Kind
+    seed: int
+    """The one that was given, stored or newly drawn."""
     count: int
     """Samples in the data set."""
     written: int
@@ -42,11 +46,12 @@ class Summary:
 
     def __str__(self) -> str:
         if not self.written:
-            return f"{self.out}: already holds {self.count:,} {self.kind}"
+            return f"{self.out}: already holds {self.count:,} {self.kind}, with seed {self.seed}"
         added = f", {self.written:,} of them new," if self.written < self.count else ""
         rate = f"{self.seconds:.1f} s ({self.written / self.seconds:,.0f} a second)"
         reasons = (f"{n:>10,} drawn again: {why}" for why, n in self.rejections.most_common())
-        return "\n".join((f"{self.out}: {self.count:,} {self.kind}{added} in {rate}", *reasons))
+        made = f"{self.out}: {self.count:,} {self.kind}{added} in {rate}, with seed {self.seed}"
+        return "\n".join((made, *reasons))
 
 
 def generate(
@@ -54,7 +59,7 @@ def generate(
     out: Path,
     count: int,
     recipe: Recipe,
-    seed: int,
+    seed: int | None,
     workers: int | None,
     overwrite: bool,
     shard: tuple[int, int] | None,
@@ -65,8 +70,16 @@ def generate(
         require_whole("--workers", workers, 1, _MOST_WORKERS)
     if shard and not 0 <= shard[0] < shard[1]:
         raise SynthgenError(f"--shard {shard[0]}/{shard[1]}: I/N counts from 0, so I is below N")
-    part = shards(out, count, shard[1])[shard[0]] if shard else Part(out, range(count))
+    parts = shards(out, count, shard[1]) if shard else [Part(out, range(count))]
+    part = parts[shard[0] if shard else 0]
+    if seed is None:
+        # A shard that is written again has still to belong with the others.
+        own, beside = [] if overwrite else [part.folder], shard_folders(out) if shard else []
+        seed = stored_seed(own + beside)
     job, run, (done,) = _prepare(kind, recipe, seed, count, [part], overwrite, analyze_photos)
+    if shard and seed is None:
+        job = replace(job, seed=agreed_seed(parts[0].folder))
+        run["seed"] = job.seed
     if shard and not overwrite:
         part.require_like_neighbour(run)
     began, size = time.perf_counter(), len(part.indices)
@@ -74,11 +87,18 @@ def generate(
         rejections = part.fill(
             partial(render_chunks, job, workers=workers), run, overwrite, advance
         )
-    return Summary(part.folder, kind, size, size - done, time.perf_counter() - began, rejections)
+    seconds = time.perf_counter() - began
+    return Summary(part.folder, kind, job.seed, size, size - done, seconds, rejections)
 
 
 def generate_on_cluster(
-    kind: Kind, out: Path, count: int, recipe: Recipe, seed: int, overwrite: bool, address: str
+    kind: Kind,
+    out: Path,
+    count: int,
+    recipe: Recipe,
+    seed: int | None,
+    overwrite: bool,
+    address: str,
 ) -> Summary:
     """As `generate`, in shards whose number depends on `count` alone, so any cluster can resume."""
     from synthgen.run import cluster
@@ -86,6 +106,8 @@ def generate_on_cluster(
     require_whole("-n", count, 1, MOST_SAMPLES)
     size = RENDERERS[kind].chunk * _CHUNKS_PER_CLUSTER_SHARD
     parts = shards(out.absolute(), count, min(math.ceil(count / size), _MOST_CLUSTER_SHARDS))
+    if seed is None and not overwrite:
+        seed = stored_seed(part.folder for part in parts)
     with cluster.connected(address):
         analyzer = partial(analyze_photos, elsewhere=cluster.analyze_remotely)
         recipe = with_absolute_paths(recipe)
@@ -100,13 +122,14 @@ def generate_on_cluster(
         with progress(f"Drawing {kind}", count, sum(done)) as advance:
             unfinished = [part for part in parts if missing[part]]
             rejections = cluster.fill_remotely(job, run, unfinished, lambda p: advance(missing[p]))
-    return Summary(out, kind, count, count - sum(done), time.perf_counter() - began, rejections)
+    seconds = time.perf_counter() - began
+    return Summary(out, kind, job.seed, count, count - sum(done), seconds, rejections)
 
 
 def _prepare(
     kind: Kind,
     recipe: Recipe,
-    seed: int,
+    seed: int | None,
     count: int,
     parts: list[Part],
     overwrite: bool,
@@ -119,5 +142,5 @@ def _prepare(
     job = prepare(kind, recipe, seed, analyzer)
     if job.limit is not None and count > job.limit:
         raise SynthgenError(f"-n {count}: text.once has only {job.limit:,} usable lines to give")
-    run["assets"] = job.fingerprints
+    run = describe(kind, recipe, job.seed) | {"assets": job.fingerprints}
     return job, run, [part.stored(run, overwrite)[0] for part in parts]

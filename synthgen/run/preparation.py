@@ -14,18 +14,26 @@ from synthgen.recipe.model import Recipe
 from synthgen.recipe.surfaces import SurfaceSettings
 from synthgen.render import RENDERERS
 from synthgen.render.job import Job
+from synthgen.run.seeds import new_seed
 from synthgen.sample import Kind
 from synthgen.surfaces.analyze import analyze_photos
+from synthgen.surfaces.own_text import OwnText
 from synthgen.text.writer import Writer
 
 SEEDS = -(2**63), 2**64 - 1  # What JSON headers hold.
 Analyzer = Callable[[Sequence[Photo], SurfaceSettings], list[Path]]
 
 
-def prepare(kind: Kind, recipe: Recipe, seed: int, analyzer: Analyzer = analyze_photos) -> Job:
-    """Checks every input, cheapest first, reports what is skipped and analyses new photos."""
+def prepare(
+    kind: Kind, recipe: Recipe, seed: int | None, analyzer: Analyzer = analyze_photos
+) -> Job:
+    """Checks every input, cheapest first, reports what is skipped and analyses new photos.
+
+    With no `seed`, the job has a new one.
+    """
     if kind not in RENDERERS:
         raise SynthgenError(f"kind {kind!r}: should be 'words' or 'scenes'")
+    seed = new_seed() if seed is None else seed
     require_whole("--seed", seed, *SEEDS)
     if kind == "scenes" and recipe.text.once:
         raise SynthgenError("text.once is for words: a scene holds many lines")
@@ -37,6 +45,7 @@ def prepare(kind: Kind, recipe: Recipe, seed: int, analyzer: Analyzer = analyze_
     backgrounds, surfaces = _backgrounds(recipe)
     photos = find_photos(backgrounds)
     analyses = analyzer(photos, surfaces) if kind == "scenes" else []
+    own_text = OwnText(photos if kind == "words" else [], surfaces.existing_text)
     fingerprints = {
         "fonts": catalogue.fingerprint,
         "text": writer.fingerprint,
@@ -44,7 +53,9 @@ def prepare(kind: Kind, recipe: Recipe, seed: int, analyzer: Analyzer = analyze_
     }
     if analyses:
         fingerprints["surfaces"] = digest([content_digest(path) for path in analyses])
-    return Job(kind, recipe, seed, photos, analyses, fingerprints, writer.distinct)
+    if own_text.fingerprint:
+        fingerprints["text search"] = own_text.fingerprint
+    return Job(kind, recipe, int(seed), photos, analyses, own_text, fingerprints, writer.distinct)
 
 
 def require_whole(name: str, value: object, lowest: int, highest: int) -> None:

@@ -38,13 +38,18 @@ def analyze_photos(
     """
     estimator = Estimator(settings)
     built_in = estimator.built_in_depth and estimator.built_in_classes
-    shipped = {path.stem: path for path in SHIPPED.glob(f"*{SUFFIX}")} if built_in else {}
+    shipped = shipped_analyses() if built_in else {}
     own = [photo for photo in photos if photo.digest not in shipped]
     cached = _analyze_missing(own, estimator, elsewhere) if own else {}
     paths = [shipped.get(photo.digest) or cached[photo] for photo in photos]
     if pictures:
         _draw(photos, paths, pictures)
     return paths
+
+
+def shipped_analyses() -> dict[str, Path]:
+    """The bundled photos' analyses, by `Photo.digest`."""
+    return {path.stem: path for path in SHIPPED.glob(f"*{SUFFIX}")}
 
 
 def _analyze_missing(

@@ -1,6 +1,7 @@
 """PP-OCR's detector and recogniser, run straight from the ONNX files in the `rapidocr` wheel."""
 
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -18,6 +19,12 @@ MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 
 
+def model_files() -> list[Path]:
+    """The detector's and the recogniser's."""
+    folder = Path(str(resources.files("rapidocr")), "models")
+    return [folder / f"PP-OCRv6_{part}_small.onnx" for part in ("det", "rec")]
+
+
 class PPOCR:
     def __init__(self, threads: int) -> None:
         """With 0 `threads`, onnxruntime takes one for each core."""
@@ -28,12 +35,8 @@ class PPOCR:
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self.detector, self.recogniser = (
-            onnxruntime.InferenceSession(
-                str(resources.files("rapidocr") / "models" / f"PP-OCRv6_{part}_small.onnx"),
-                options,
-                providers=["CPUExecutionProvider"],
-            )
-            for part in ("det", "rec")
+            onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+            for path in model_files()
         )
         characters = self.recogniser.get_modelmeta().custom_metadata_map["character"]
         self.letters = [n for n, sign in enumerate(characters.splitlines(), 1) if sign.isalnum()]
