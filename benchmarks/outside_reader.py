@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from synthgen.trainers.text_metrics import fold
+from synthgen.trainers.metrics.texts import fold
 
 import synthgen
 from synthgen.inspection.sheet import contact_sheet, save_picture

@@ -7,9 +7,9 @@ import zipfile
 import numpy as np
 import pytest
 from hypothesis import given, strategies
-from synthgen.trainers.box_metrics import PROTOCOLS, score_boxes
+from synthgen.trainers.metrics.boxes import PROTOCOLS, score_boxes
+from synthgen.trainers.metrics.texts import score_texts
 from synthgen.trainers.scoring import score
-from synthgen.trainers.text_metrics import score_texts
 
 from synthgen.errors import SynthgenError
 from synthgen.geometry import corners

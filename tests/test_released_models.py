@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from synthgen.trainers.engine.model import read_tensors
+from synthgen.trainers.engine.run_folder import RunFolder
 from synthgen.trainers.evaluation import evaluate
-from synthgen.trainers.model import read_tensors
 from synthgen.trainers.registry import load_model
-from synthgen.trainers.run_folder import RunFolder
 from synthgen.trainers.train import train
 
 RELEASED = Path(__file__).parent / "released"

@@ -13,14 +13,14 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
-from synthgen.trainers.crnn.model import Crnn
+from synthgen.trainers.engine.mixture import Mixture
+from synthgen.trainers.engine.model import read_tensors, write_tensors
+from synthgen.trainers.engine.run_folder import RunFolder
 from synthgen.trainers.evaluation import evaluate
-from synthgen.trainers.feed import Feed
-from synthgen.trainers.model import read_tensors, write_tensors
 from synthgen.trainers.reader import Reader
-from synthgen.trainers.reading_order import places, to_logical, to_visual
+from synthgen.trainers.recognise.crnn import Crnn
+from synthgen.trainers.recognise.reading_order import places, to_logical, to_visual
 from synthgen.trainers.registry import load_model
-from synthgen.trainers.run_folder import RunFolder
 from synthgen.trainers.stream import SampleStream
 from synthgen.trainers.to_onnx import export_onnx
 from synthgen.trainers.train import train
@@ -258,9 +258,9 @@ def test_twenty_repeated_letters_are_given_room(tmp_path):
     (sample,) = draw(1, corpus(tmp_path, "a" * 20) | {"words.height": 32, "words.width": 400})
     squeezed = cv2.imencode(".png", cv2.resize(sample.image, (100, 32)))[1].tobytes()
     write_lmdb([replace(sample, encoded=squeezed, words=[])], tmp_path / "data", "words")
-    feed = Feed.open([tmp_path / "data"], [], "words", {}, 0)
-    config = Crnn.presets["small"].fitted_to(feed)
-    batch = next(config.batches(feed, Rng(0), Counter()))
+    mixture = Mixture.open([tmp_path / "data"], [], "words", {}, 0)
+    config = Crnn.presets["small"].fitted_to(mixture)
+    batch = next(config.batches(mixture, Rng(0), Counter()))
     assert batch["images"].shape[2] >= 39 * config.stride
     assert 0 < Crnn(config).loss(batch, 0).item() < 100
 
@@ -295,7 +295,7 @@ def test_the_sampled_softmax_of_a_large_charset_estimates_the_full_one():
 def test_sets_are_mixed_by_weight(tmp_path):
     for name in "ab":
         synthgen.words(tmp_path / name, 5, settings=corpus(tmp_path, name))
-    samples = Feed.open([tmp_path / "a", tmp_path / "b"], [3, 1], "words", {}, 0).samples(
+    samples = Mixture.open([tmp_path / "a", tmp_path / "b"], [3, 1], "words", {}, 0).samples(
         Rng(0), Counter()
     )
     assert sum(next(samples).label == "a" for _ in range(1000)) == pytest.approx(750, abs=50)

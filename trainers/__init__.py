@@ -1,1 +1,1 @@
-"""CRNN, EAST and WordSup, with one training loop. All but the metrics need the `train` extra."""
+"""Detectors and recognisers on one training loop. All but scoring needs the `train` extra."""

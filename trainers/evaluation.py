@@ -9,11 +9,10 @@ from synthgen.errors import SynthgenError
 from synthgen.progress import progress
 from synthgen.sample import Sample
 
-from .box_metrics import score_boxes
-from .crnn.decoding import read_lexicon
-from .crnn.model import Crnn
-from .model import Detector, Scores
+from .engine.model import Scores
+from .metrics.boxes import score_boxes
 from .reader import Reader
+from .recognise.lexicon import read_lexicon
 from .registry import load_model
 
 
@@ -24,25 +23,25 @@ def evaluate(
     protocol: str = "iou",
     lexicon: str | Path | None = None,
     reader: str | Path | None = None,
+    first_stage: str | Path | None = None,
     device: str = "auto",
 ) -> Scores:
-    """Scores a model on any data set. With a CRNN as `reader`, a detector is scored end to end."""
+    """Scores a model on any data set. With a `reader`, a detector is scored end to end."""
     dataset = open_data(Path(data))
     samples = with_progress(dataset)
     if reader:
         if dataset.kind != "scenes":
             raise SynthgenError(f"{data}: holds crops, and --reader scores scenes")
-        both = Reader(model, reader, lexicon=lexicon, device=device)
+        both = Reader(model, reader, lexicon=lexicon, first_stage=first_stage, device=device)
         return score_boxes(((s.words, both.read(s.image)) for s in samples), protocol, text=True)
     network = load_model(model, device)
-    if isinstance(network, Detector):
-        if lexicon:
-            raise SynthgenError(f"--lexicon: {model} is a detector, so add --reader crnn")
-        return network.evaluate(samples, dataset.kind, protocol)
-    if protocol != "iou":
+    if first_stage:
+        network.follow(load_model(first_stage, device))
+    if lexicon and not (network.reads_crops or network.spots):
+        raise SynthgenError(f"--lexicon: {model} is a detector, so add --reader crnn")
+    if protocol != "iou" and not network.finds:
         raise SynthgenError(f"--protocol {protocol}: is for detectors, and {model} is not one")
-    assert isinstance(network, Crnn)
-    return network.evaluate(samples, dataset.kind, read_lexicon(lexicon))
+    return network.evaluate(samples, dataset.kind, protocol, read_lexicon(lexicon))
 
 
 def with_progress(data: Dataset) -> Iterator[Sample]:

@@ -8,18 +8,24 @@ from pydantic import ValidationError
 from synthgen.errors import SynthgenError
 from synthgen.surfaces.hub import choose_device
 
-from .model import Model, read_tensors
-from .run_folder import BEST, LAST
+from . import detect, recognise
+from .engine.model import Model, read_tensors
+from .engine.run_folder import BEST, LAST
 
 PRETRAINED = Path(__file__).parent / "pretrained"
-# By name, so that a recogniser does not wait seconds for the detectors' timm and SciPy.
-_CLASSES = {"crnn": "Crnn", "east": "East", "wordsup": "WordSup"}
+METHODS = {
+    method: (package.__name__, place)
+    for package in (recognise, detect)
+    for method, place in package.METHODS.items()
+}
 
 
 def model_class(method: str) -> type[Model]:
-    if method not in _CLASSES:
-        raise SynthgenError(f"{method}: no such method ({', '.join(_CLASSES)})")
-    found: type[Model] = getattr(import_module(f".{method}.model", __package__), _CLASSES[method])
+    if method not in METHODS:
+        raise SynthgenError(f"{method}: no such method ({', '.join(METHODS)})")
+    package, place = METHODS[method]
+    module, name = place.split(":")
+    found: type[Model] = getattr(import_module(module, package), name)
     return found
 
 

@@ -6,7 +6,7 @@ from synthgen.datasets.formats.icdar import box_files, read_boxes
 from synthgen.datasets.sources import open_source
 from synthgen.errors import SynthgenError
 
-from .box_metrics import score_boxes
+from .metrics.boxes import score_boxes
 
 
 def score(

@@ -17,12 +17,12 @@ from synthgen.recipe.load import explain
 from synthgen.run.preparation import SEEDS, require_whole
 from synthgen.sample import Kind, Sample
 
-from .feed import Feed
-from .hardware import Hardware
-from .loop import Loop, Schedule
-from .model import Config, Model
+from .engine.hardware import Hardware
+from .engine.loop import Loop, Schedule
+from .engine.mixture import Mixture
+from .engine.model import Config, Model
+from .engine.run_folder import RunFolder, Tally
 from .registry import load_model, model_class
-from .run_folder import RunFolder, Tally
 
 _MOST_VALIDATED = {"words": 3000, "scenes": 100}
 _DEFAULT_MINUTES = 60
@@ -77,7 +77,7 @@ def train(
     changes = {key[6:]: settings.pop(key) for key in list(settings) if key.startswith("model.")}
     earlier = load_model(init) if init and not run.saved_config else None
     config = _configure(architecture, preset, earlier, changes, hardware.on_gpu)
-    feed = Feed.open(data, weights, architecture.kind, settings, seed)
+    mixture = Mixture.open(data, weights, architecture.kind, settings, seed)
     validation = {str(path): _validation_set(Path(path)) for path in val}
 
     torch.manual_seed(seed)
@@ -85,7 +85,7 @@ def train(
         model = architecture(type(config)(**run.saved_config))
         run.restore_weights(model)
     else:
-        model = architecture(config.fitted_to(feed), pretrained=earlier is None)
+        model = architecture(config.fitted_to(mixture), pretrained=earlier is None)
         if earlier:
             model.start_from(earlier)
 
@@ -97,7 +97,7 @@ def train(
             advance(round(1000 * share) - shown)
             shown = round(1000 * share)
 
-        loop = Loop(model.train(), feed, validation, run, schedule, seed, hardware.workers, show)
+        loop = Loop(model.train(), mixture, validation, run, schedule, seed, hardware.workers, show)
         try:
             return run.tally if hardware.fit(loop, run.path) else None
         finally:
@@ -126,7 +126,7 @@ def _configure(
     if not preset and isinstance(earlier, architecture):
         config = earlier.config
     try:
-        return type(config)(**config.model_dump() | changes)
+        return config.changed(changes)
     except ValidationError as error:
         keys = f"{architecture.method} has {', '.join(type(config).model_fields)}"
         fault = explain(error, config).replace("see `synthgen recipe`", keys)

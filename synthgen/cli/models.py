@@ -15,6 +15,9 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ModelName = Annotated[str, Argument(metavar="MODEL", help="A run folder, or crnn or east.")]
 Protocol = Annotated[str, Option(help="How boxes are matched: iou, deteval or msra.")]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
+FirstStage = Annotated[
+    str | None, Option(metavar="MODEL", help="Search only where this srpn run proposes.")
+]
 Lexicon = Annotated[Path | None, Option(help="Read only the words of this file, one on each line.")]
 
 
@@ -73,8 +76,9 @@ def evaluate(
     protocol: Protocol = "iou",
     lexicon: Lexicon = None,
     reader: Annotated[
-        str | None, Option(metavar="MODEL", help="Score end to end, with this CRNN.")
+        str | None, Option(metavar="MODEL", help="Score end to end, with this recogniser.")
     ] = None,
+    first_stage: FirstStage = None,
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
@@ -84,7 +88,16 @@ def evaluate(
         from synthgen.trainers.evaluation import evaluate as run
 
     _show(
-        run(model, data, protocol=protocol, lexicon=lexicon, reader=reader, device=device), as_json
+        run(
+            model,
+            data,
+            protocol=protocol,
+            lexicon=lexicon,
+            reader=reader,
+            first_stage=first_stage,
+            device=device,
+        ),
+        as_json,
     )
 
 
@@ -104,7 +117,16 @@ def score(
 def read(
     images: Annotated[list[Path], Argument(help="Photos or folders.")],
     detector: Annotated[str, Option(metavar="MODEL")] = "east",
-    recogniser: Annotated[str, Option("--recogniser", "--recognizer", metavar="MODEL")] = "crnn",
+    recogniser: Annotated[
+        str | None,
+        Option(
+            "--recogniser",
+            "--recognizer",
+            metavar="MODEL",
+            help="[default: crnn, unless the detector reads]",
+        ),
+    ] = None,
+    first_stage: FirstStage = None,
     lexicon: Lexicon = None,
     pictures: Annotated[Path | None, Option(metavar="DIR", help="Draw the results here.")] = None,
     device: Device = "auto",
@@ -115,9 +137,9 @@ def read(
     with needing("train", "read"):
         from synthgen.trainers.reader import Reader
 
-    results = Reader(detector, recogniser, lexicon=lexicon, device=device).read_files(
-        images, pictures
-    )
+    results = Reader(
+        detector, recogniser, lexicon=lexicon, first_stage=first_stage, device=device
+    ).read_files(images, pictures)
     if as_json:
         table = [
             {"image": path, "words": [{"text": w.text, "quad": w.quad.tolist()} for w in words]}

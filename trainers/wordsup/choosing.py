@@ -1,6 +1,7 @@
 """Which of the detected characters to believe, given only word boxes."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -8,13 +9,25 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from synthgen.geometry import Points, corners, project
 
-from ..east.boxes import Found
+from ..detect.base.outlines import Detection
 
 _NEIGHBOURS = 4
 _COVERAGE_WEIGHT = 0.5
 _THINNEST = 0.5  # of its box; thinner text has a loose box, which says little
 _MOST_CANDIDATES = 64
 _UNIT_SQUARE = corners((0, 0, 1, 1)).astype(np.float32)
+
+
+class Candidates(NamedTuple):
+    """The characters that were detected in one picture."""
+
+    quads: Points
+    scores: Points
+
+    @classmethod
+    def of(cls, found: Sequence[Detection]) -> Self:
+        quads = np.array([one.polygon for one in found]).reshape(-1, 4, 2)
+        return cls(quads, np.array([one.score for one in found]))
 
 
 class Choice(NamedTuple):
@@ -29,7 +42,7 @@ def in_word_frame(quads: Points, word: Points) -> Points:
     return project(matrix, quads) if len(quads) else quads
 
 
-def candidates_in(found: Found, word: Points) -> list[int]:
+def candidates_in(found: Candidates, word: Points) -> list[int]:
     centres = in_word_frame(found.quads, word).mean(axis=1)
     inside = np.flatnonzero(((centres > 0) & (centres < 1)).all(axis=1))
     best = inside[np.argsort(-found.scores[inside])[:_MOST_CANDIDATES]]
@@ -68,7 +81,7 @@ def word_score(quads: Points, word: Points) -> float:
     )
 
 
-def choose(found: Found, word: Points) -> Choice:
+def choose(found: Candidates, word: Points) -> Choice:
     """Cuts the candidates' maximum spanning tree and keeps a side, while the score rises."""
     numbers = candidates_in(found, word)
     if not numbers:

@@ -6,16 +6,20 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from synthgen.geometry import Points, bounds, corners
-from synthgen.sample import Char, Line, Word
+from synthgen.sample import Char, Line
+
+from ..engine.model import Prediction
+from .choosing import Candidates
 
 # In heights of the taller character.
 _WIDEST_GAP, _MOST_OFFSET, _SPACE = 0.9, 0.4, 0.18
 
 
-def group(quads: Points) -> tuple[list[Line], list[Word]]:
+def group(found: Candidates) -> tuple[list[Line], list[Prediction]]:
     """Joins characters that follow one another at a like size, then splits at the wide gaps."""
     lines: list[Line] = []
-    words: list[Word] = []
+    words: list[Prediction] = []
+    quads = found.quads
     if not len(quads):
         return lines, words
     centres, along = quads.mean(axis=1), quads[:, 1] - quads[:, 0]
@@ -39,16 +43,15 @@ def group(quads: Points) -> tuple[list[Line], list[Word]]:
         axes = _axes(members)
         level = members @ axes.T
         order = level[..., 0].mean(axis=1).argsort()
-        members, level = members[order], level[order]
+        members, level, scores = members[order], level[order], found.scores[labels == number][order]
         gaps = level[1:, :, 0].min(axis=1) - level[:-1, :, 0].max(axis=1)
         usual = np.median(gaps) if len(gaps) else 0
         spaces = np.flatnonzero(gaps > usual + _SPACE * heights[labels == number].max()) + 1
         lines.append(Line("", corners(bounds(level)) @ axes))
         for start, end in pairwise((0, *spaces, len(members))):
             chars = [Char("", quad) for quad in members[start:end]]
-            words.append(
-                Word("", corners(bounds(level[start:end])) @ axes, line=number, chars=chars)
-            )
+            quad, score = corners(bounds(level[start:end])) @ axes, float(scores[start:end].mean())
+            words.append(Prediction("", quad, line=number, chars=chars, confidence=score))
     return lines, words
 
 

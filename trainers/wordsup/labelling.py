@@ -11,11 +11,11 @@ from synthgen.errors import SynthgenError
 from synthgen.geometry import corners
 from synthgen.sample import Char, Kind, Sample, Word
 
-from ..east.boxes import Found
+from ..detect.base.config import FLOOR_SHARE
 from ..evaluation import with_progress
-from ..reading_order import places
+from ..recognise.reading_order import places
 from ..registry import load_model
-from .choosing import choose
+from .choosing import Candidates, choose
 from .model import WordSup
 
 _LEAST_SCORE = 0.6
@@ -29,10 +29,12 @@ def bootstrap(
     if not isinstance(network, WordSup):
         raise SynthgenError(f"{model}: not a wordsup model")
     fates: Counter[str] = Counter()
+    least = network.config.candidate
 
     def labelled() -> Iterator[Sample]:
         for sample in with_progress(dataset):
-            found = network.detect(sample.image, dataset.kind, network.config.candidate)
+            (seen,) = network.detect([sample.image], dataset.kind, (), least, FLOOR_SHARE * least)
+            found = Candidates.of(seen)
             found = found._replace(
                 quads=found.quads.clip(0, (sample.width, sample.height)).round(1)
             )
@@ -49,7 +51,7 @@ def _words(sample: Sample, kind: Kind) -> list[Word]:
     return sample.words or ([whole] if kind == "words" else [])
 
 
-def _boxed(word: Word, found: Found, fates: Counter[str]) -> Word:
+def _boxed(word: Word, found: Candidates, fates: Counter[str]) -> Word:
     """Boxes are given only where they agree in number with the transcription, if there is one."""
     if word.ignore or word.chars:
         fates["left as they were: ignored, or boxed already"] += 1

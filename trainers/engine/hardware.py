@@ -18,6 +18,8 @@ from lightning.pytorch.utilities.exceptions import SIGTERMException
 from synthgen.errors import SynthgenError
 from synthgen.run.preparation import require_whole
 
+from .precision import has_bfloat16
+
 _MOST_PROCESSES_PER_CORE = 4
 
 
@@ -94,10 +96,3 @@ class Hardware:
         if has_bfloat16(self.on_gpu):
             return "bf16-mixed"
         return "16-mixed" if self.on_gpu else "32-true"
-
-
-def has_bfloat16(on_gpu: bool) -> bool:
-    """Whether the chip has instructions for it. Emulated, it is slower than float32."""
-    if on_gpu:
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return torch.cpu._is_avx512_bf16_supported()

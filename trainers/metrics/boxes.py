@@ -12,7 +12,7 @@ from synthgen.errors import SynthgenError
 from synthgen.geometry import Points
 from synthgen.sample import Word
 
-from .text_metrics import fold
+from .texts import fold
 
 MSRA_ANGLE = math.pi / 8
 
@@ -24,6 +24,11 @@ class Counts(NamedTuple):
     truths: int
     correct: float
     detections: int
+
+
+def outline(word: Word) -> Points:
+    """Its polygon where it has one: the quad of a curved word is mostly background."""
+    return word.quad if word.polygon is None else word.polygon
 
 
 def score_boxes(
@@ -61,7 +66,7 @@ class _Overlaps:
     ) -> None:
         wanted, found = (
             shapely.make_valid(
-                np.array([shapely.Polygon(shape(word.quad)) for word in words], object)
+                np.array([shapely.Polygon(shape(outline(word))) for word in words], object)
             )
             for words in (truths, detections)
         )
@@ -119,7 +124,7 @@ def _msra(truths: Sequence[Word], detections: Sequence[Word]) -> Counts:
 
     overlaps = _Overlaps(truths, detections, level, 0.5)
     wanted, found = (
-        np.array([_long_way(word.quad)[2] for word in words])
+        np.array([_long_way(outline(word))[2] for word in words])
         for words in (overlaps.truths, overlaps.detections)
     )
     apart = np.abs((wanted[:, None] - found + math.pi / 2) % math.pi - math.pi / 2)
@@ -143,7 +148,7 @@ def _deteval(truths: Sequence[Word], detections: Sequence[Word]) -> Counts:
     recalled = correct = 0.0
 
     for row, column in np.argwhere((recall >= 0.8) & (precision >= 0.4)):
-        a, b = _upright(overlaps.truths[row].quad), _upright(overlaps.detections[column].quad)
+        a, b = (_upright(outline(w)) for w in (overlaps.truths[row], overlaps.detections[column]))
         near = math.dist(a.mean(0), b.mean(0)) < (math.dist(a[0], a[2]) + math.dist(b[0], b[2])) / 2
         if near and touching[row].sum() == touching[:, column].sum() == 1:
             open_truths[row] = open_detections[column] = False

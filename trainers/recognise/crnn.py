@@ -1,35 +1,39 @@
-"""The CRNN network and its loss."""
+"""CRNN (Shi et al. 2015): convolutions, a bidirectional LSTM and CTC."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from itertools import islice
-from typing import ClassVar
+from typing import Annotated, ClassVar, Literal
 
-import cv2
-import numpy as np
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
-from synthgen.datasets.crops import cut_words
-from synthgen.geometry import Mask
-from synthgen.sample import Kind, Sample, decode
+from ..engine.model import Batch, Signature, Width, noise
+from .base import Recogniser
+from .config import HEIGHT, RecogniserConfig
+from .ctc import decode_ctc, steps_needed
+from .lexicon import Lexicon
 
-from ..model import Batch, Model, Scores
-from ..text_metrics import score_texts
-from .config import LARGE_CHARSET, CrnnConfig
-from .decoding import Lexicon, best_path
-
+LARGE_CHARSET = 1000
 _ANCHORED = 0.5  # share of the run
 _NEGATIVES = 768
-_COLUMNS_AT_ONCE = 16_384  # pixels; bounds the memory that reading long lines takes
 
 
-class Crnn(Model):
-    method, kind, headline = "crnn", "words", "word_accuracy"
+class CrnnConfig(RecogniserConfig):
+    channels: Annotated[tuple[Width, ...], Field(min_length=6, max_length=12)]
+    """Of each convolution. The last one folds the remaining height away."""
+    hidden: Width
+    """Units in each direction of an LSTM layer."""
+    layers: Annotated[int, Field(ge=1, le=16)]
+    stride: Literal[4, 8] = 4
+    """Pixels of width for each step of the sequence."""
+
+    def least_width(self, text: str) -> int:
+        return self.stride * steps_needed(text)
+
+
+class Crnn(Recogniser):
+    method = "crnn"
     presets: ClassVar = {
         "small": CrnnConfig(
             channels=(16, 32, 64, 80, 128, 192),
@@ -87,7 +91,8 @@ class Crnn(Model):
         return scores.float().log_softmax(2)
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
-        classes, (steps, rows, anchored) = batch["classes"], batch["anchors"].T
+        classes, (columns, rows, anchored) = batch["classes"], batch["anchors"].T
+        steps = columns // self.config.stride
         if len(self.config.charset) < LARGE_CHARSET:
             scores = self(batch["images"])
         else:
@@ -118,48 +123,9 @@ class Crnn(Model):
         )
         return scores.float().log_softmax(2), present.cumsum(0) - 1
 
-    def start_from(self, other: Model) -> None:
-        super().start_from(other)
-        if isinstance(other, Crnn) and other.head.in_features == self.head.in_features:
-            shared = [char for char in other.config.charset if char in self.config.classes]
-            ours, theirs = ([0, *map(m.config.classes.get, shared)] for m in (self, other))
-            with torch.no_grad():
-                self.head.weight[ours] = other.head.weight[theirs]
-                self.head.bias[ours] = other.head.bias[theirs]
+    def decode(self, images: Tensor, lexicon: Lexicon | None) -> list[tuple[str, float]]:
+        return decode_ctc(self(images), self.config.charset, lexicon)
 
-    @torch.inference_mode()
-    def read(self, crops: Sequence[Mask], lexicon: Sequence[str] = ()) -> list[tuple[str, float]]:
-        """Each grey crop's text and confidence: the best path, or the likeliest of `lexicon`."""
-        greedy = partial(best_path, charset=self.config.charset)
-        decoder = Lexicon(lexicon, self.config.classes).likeliest if lexicon else greedy
-        fitted = [self.config.fit(crop) for crop in crops]
-        by_width = defaultdict(list)
-        for number, pixels in enumerate(fitted):
-            by_width[pixels.shape[1]].append(number)
-        found: dict[int, tuple[str, float]] = {}
-        for width, numbers in by_width.items():
-            size = _COLUMNS_AT_ONCE // width
-            for some in (numbers[at : at + size] for at in range(0, len(numbers), size)):
-                images = torch.from_numpy(np.stack([fitted[number] for number in some]))
-                scores = self(images.to(self.device)).cpu().unbind(1)
-                found.update(zip(some, map(decoder, scores), strict=True))
-        return [found[number] for number in range(len(crops))]
-
-    def evaluate(
-        self, samples: Iterable[Sample], kind: Kind, lexicon: Sequence[str] = ()
-    ) -> Scores:
-        if kind == "scenes":
-            samples = (crop for scene in samples for crop in cut_words(scene, 0.1, Counter()))
-        return score_texts(self._pairs(iter(samples), lexicon))
-
-    def _pairs(
-        self, samples: Iterator[Sample], lexicon: Sequence[str]
-    ) -> Iterator[tuple[str, str]]:
-        while some := list(islice(samples, 256)):
-            crops = [decode(sample.encoded, cv2.IMREAD_GRAYSCALE) for sample in some]
-            for sample, (text, _) in zip(some, self.read(crops, lexicon), strict=True):
-                yield sample.label, text
-
-    def annotate(self, sample: Sample, kind: Kind) -> Sample:
-        ((_, text),) = self._pairs(iter([sample]), ())
-        return replace(sample, label=text, lines=[], words=[])
+    def signature(self) -> Signature:
+        axes = {"images": {0: "batch", 2: "width"}, "outputs": {0: "step", 1: "batch"}}
+        return Signature((noise(1, HEIGHT, 96),), (noise(3, HEIGHT, 160),), axes)

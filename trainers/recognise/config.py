@@ -1,29 +1,27 @@
-"""CRNN's settings, and how crops and labels become batches."""
+"""Every recogniser's settings, and how crops and labels become batches."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice, pairwise
-from typing import Annotated, Literal, NamedTuple, Self
+from itertools import islice
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 import torch
-from pydantic import Field
 
 from synthgen.errors import Rejected, SynthgenError
 from synthgen.geometry import Mask
 from synthgen.rng import Rng
 from synthgen.sample import Sample, decode
 
-from ..feed import Feed, usable
-from ..model import Batch, Config, Width
-from ..reading_order import to_visual
+from ..engine.mixture import Mixture, usable
+from ..engine.model import Batch, Config
+from .reading_order import to_visual
 
 HEIGHT = 32
 MOST_WIDTH = 2048
-LARGE_CHARSET = 1000
 _TALL = 1.5
 
 
@@ -34,16 +32,9 @@ class Example(NamedTuple):
     """Of each class along the line, from 0 to 1; empty where the data has no character boxes."""
 
 
-class CrnnConfig(Config):
-    channels: Annotated[tuple[Width, ...], Field(min_length=6, max_length=12)]
-    """Of each convolution. The last one folds the remaining height away."""
-    hidden: Width
-    """Units in each direction of an LSTM layer."""
-    layers: Annotated[int, Field(ge=1, le=16)]
-    stride: Literal[4, 8] = 4
-    """Pixels of width for each step of the sequence."""
+class RecogniserConfig(Config):
     charset: str = ""
-    """The classes after CTC's blank. It grows to hold every character of the data."""
+    """The classes after the blank or the end. It grows to hold every character of the data."""
     turn_tall: bool = False
     """Whether a tall crop is vertical text, to be turned anticlockwise. Set from the data."""
 
@@ -51,19 +42,23 @@ class CrnnConfig(Config):
     def classes(self) -> dict[str, int]:
         return {char: number for number, char in enumerate(self.charset, 1)}
 
-    def fitted_to(self, feed: Feed) -> Self:
-        if any(source.kind == "scenes" for source in feed.sources):
+    def fitted_to(self, mixture: Mixture) -> Self:
+        if any(source.kind == "scenes" for source in mixture.sources):
             raise SynthgenError(
-                "crnn trains on crops; `synthgen export --crops` cuts them from scenes"
+                "a recogniser trains on crops; `synthgen export --crops` cuts them from scenes"
             )
         seen: set[str] = set()
-        for label in feed.labels():
+        for label in mixture.labels():
             seen.update(label)
         charset = self.charset + "".join(sorted(seen - {*self.charset, "\n"}))
-        some = islice(feed.samples(Rng(0), Counter()), 500)
+        some = islice(mixture.samples(Rng(0), Counter()), 500)
         tall = sum(s.height > _TALL * s.width and len(s.label) > 2 for s in some)
         changes = {"charset": charset, "turn_tall": self.turn_tall or tall > 5}
         return self.model_validate(self.model_dump() | changes)
+
+    def least_width(self, text: str) -> int:
+        """The pixels that the method needs to spell `text`."""
+        return 0
 
     def is_turned(self, width: int, height: int) -> bool:
         return self.turn_tall and height > _TALL * width
@@ -80,9 +75,9 @@ class CrnnConfig(Config):
         method = cv2.INTER_AREA if grey.shape[0] > HEIGHT else cv2.INTER_CUBIC
         return cv2.resize(grey, (width, HEIGHT), interpolation=method)
 
-    def batches(self, feed: Feed, rng: Rng, dropped: Counter[str]) -> Iterator[Batch]:
+    def batches(self, mixture: Mixture, rng: Rng, dropped: Counter[str]) -> Iterator[Batch]:
         buckets: dict[int, list[Example]] = defaultdict(list)
-        for example in usable(feed.samples(rng, dropped), self._example, dropped):
+        for example in usable(mixture.samples(rng, dropped), self._example, dropped):
             width = example.pixels.shape[1]
             buckets[width].append(example)
             if len(buckets[width]) >= self.batch_size * min(1, 256 / width):
@@ -96,8 +91,7 @@ class CrnnConfig(Config):
         text = to_visual(sample.label)
         if not self.classes.keys() >= set(text):
             raise Rejected("a character is not in the charset")
-        # CTC needs a step for each character, and a blank between two that are the same.
-        least_width = self.stride * (len(text) + sum(a == b for a, b in pairwise(text)))
+        least_width = self.least_width(text)
         if least_width > MOST_WIDTH:
             raise Rejected("the label is too long")
         try:
@@ -115,9 +109,9 @@ class CrnnConfig(Config):
         return [float(char.quad[0, axis] + char.quad[2, axis]) / length for char in chars]
 
     def _collate(self, examples: list[Example]) -> Batch:
-        steps = examples[0].pixels.shape[1] // self.stride
+        width = examples[0].pixels.shape[1]
         anchors = [
-            (min(max(int(centre * steps), 0), steps - 1), row, number)
+            (min(max(int(centre * width), 0), width - 1), row, number)
             for row, example in enumerate(examples)
             for centre, number in zip(example.centres, example.classes, strict=False)
         ]

@@ -19,18 +19,19 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from synthgen.errors import SynthgenError
 from synthgen.rng import Rng
-from synthgen.sample import Kind, Sample
+from synthgen.sample import Sample
 
-from .feed import Feed
-from .hardware import has_bfloat16
 from .logs import Logs
-from .model import Batch, Config, Model
+from .mixture import Mixture
+from .model import Batch, Config, Model, Sets
 from .optimizer import Muon
+from .precision import has_bfloat16
 from .run_folder import BEST, RunFolder
 
 _WARM_UP, _DECAY = 0.02, 0.7  # shares of the run
 _VALIDATIONS, _LOGS = 5, 200
 _SECONDS_PER_SAVE = 60
+_CALIBRATED_ON = 64  # training samples, when there is nothing to validate on
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Schedule:
 
 
 class Batches(IterableDataset[Batch]):
-    def __init__(self, config: Config, feed: Feed, key: str) -> None:
-        self._config, self._feed, self._key = config, feed, key
+    def __init__(self, config: Config, mixture: Mixture, key: str) -> None:
+        self._config, self._mixture, self._key = config, mixture, key
 
     def __iter__(self) -> Iterator[Batch]:
         worker = get_worker_info()
@@ -53,7 +54,7 @@ class Batches(IterableDataset[Batch]):
         dropped: Counter[str] = Counter()
         rng = Rng(f"{self._key}/{worker.id if worker else 0}")
         try:
-            for batch in self._config.batches(self._feed, rng, dropped):
+            for batch in self._config.batches(self._mixture, rng, dropped):
                 yield batch | {"dropped": dict(dropped)}
                 dropped.clear()
         except SynthgenError as error:  # A loader would bury the message in a traceback.
@@ -64,8 +65,8 @@ class Loop(lightning.LightningModule):
     def __init__(
         self,
         model: Model,
-        feed: Feed,
-        validation: dict[str, tuple[list[Sample], Kind]],
+        mixture: Mixture,
+        validation: Sets,
         run: RunFolder,
         schedule: Schedule,
         seed: int,
@@ -73,12 +74,12 @@ class Loop(lightning.LightningModule):
         show: Callable[[float], None],
     ) -> None:
         super().__init__()
-        self.model, self._feed, self._validation = model, feed, validation
+        self.model, self._mixture, self._validation = model, mixture, validation
         self._run, self._tally, self._schedule = run, run.tally, schedule
         self._seed, self._workers, self._show = seed, workers, show
         self._losses: list[Tensor] = []
         self._dropped: Counter[str] = Counter()
-        source = feed.sources[0]
+        source = mixture.sources[0]
         samples, kind = next(
             iter(validation.values()), (source.samples(Rng(0), Counter()), source.kind)
         )
@@ -86,13 +87,14 @@ class Loop(lightning.LightningModule):
 
     def train_dataloader(self) -> DataLoader[Batch]:
         key = f"{self._seed}/{self._tally.steps}/{self.global_rank}"
-        batches = Batches(self.model.config, self._feed, key)
+        batches = Batches(self.model.config, self._mixture, key)
         on_gpu = self.device.type == "cuda"
         return DataLoader(batches, batch_size=None, num_workers=self._workers, pin_memory=on_gpu)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         self._optimizer = Muon(self.model, has_bfloat16(self.device.type == "cuda"))
         self._run.restore_optimizer(self._optimizer)
+        self._average = self._run.restore_average(self.model)
         return self._optimizer
 
     def on_train_batch_start(self, batch: Batch, number: int) -> None:
@@ -101,7 +103,7 @@ class Loop(lightning.LightningModule):
         if number == 0:  # Not sooner, so that data that is no use leaves no folder.
             if self.trainer.is_global_zero:
                 self._run.claim()
-                self._run.save(self.model, self._optimizer)
+                self._run.save(self.model, self._optimizer, self._average)
                 self._logs = Logs(self._run.path, self._tally.steps)
             self._clock = self._saved = time.monotonic()
             self._cpu_clock = time.process_time()
@@ -130,6 +132,7 @@ class Loop(lightning.LightningModule):
             self.trainer.strategy.broadcast(progress) if self._schedule.minutes else progress
         )
         self.trainer.should_stop = tally.progress == 1
+        self._average.update(tally.progress - before)
 
         def passed(parts: int) -> bool:
             return int(tally.progress * parts) > int(before * parts)
@@ -150,7 +153,7 @@ class Loop(lightning.LightningModule):
                 )
             if passed(_VALIDATIONS):
                 self._validate()
-            self._run.save(self.model, self._optimizer)
+            self._run.save(self.model, self._optimizer, self._average)
             self._saved = now
 
     def on_train_end(self) -> None:
@@ -164,9 +167,21 @@ class Loop(lightning.LightningModule):
         self._tally.dropped = dict(sum(each, Counter(self._tally.dropped)))
         self._dropped = Counter()
 
+    def _training_samples(self) -> Sets:
+        sources = [source for source in self._mixture.sources if source.kind == self.model.kind]
+        sets = {}
+        for number, source in enumerate(sources or self._mixture.sources):
+            some = islice(source.samples(Rng(0), Counter()), _CALIBRATED_ON)
+            sets[str(number)] = list(filter(_decodes, some)), source.kind
+        return sets
+
     def _validate(self) -> None:
-        tally, model = self._tally, self.model.eval()
-        tally.scores = {name: model.evaluate(*data) for name, data in self._validation.items()}
+        tally, model = self._tally, self._average.model.eval()
+        if self._validation:
+            tally.scores = model.calibrate(self._validation)
+        elif tally.progress == 1:
+            model.calibrate(self._training_samples())
+        self.model.config = model.config
         for name, scores in tally.scores.items():
             self._logs.record(
                 tally.steps, {f"{name}/{key}": value for key, value in scores.items()}
@@ -181,3 +196,10 @@ class Loop(lightning.LightningModule):
         predictions = [model.annotate(sample, kind) for sample in samples]
         self._logs.draw(tally.steps, model.headline, predictions, kind == "scenes")
         model.train()
+
+
+def _decodes(sample: Sample) -> bool:
+    try:
+        return bool(sample.image.size)
+    except ValueError:  # It is counted when training meets it.
+        return False

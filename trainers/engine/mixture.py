@@ -76,7 +76,7 @@ class Live:
 
 
 @dataclass(frozen=True)
-class Feed:
+class Mixture:
     sources: Sequence[Stored | Live]
     weights: Sequence[float]
 
@@ -88,7 +88,7 @@ class Feed:
         kind: Kind,
         settings: Mapping[str, Any],
         seed: int,
-    ) -> "Feed":
+    ) -> "Mixture":
         """Each name is a data set, or a recipe, which `settings` change."""
         if weights and (len(weights) != len(names) or not all(0 < w < math.inf for w in weights)):
             raise SynthgenError(f"--weight: give one above 0 for each of the {len(names)} DATA")

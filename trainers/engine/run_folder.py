@@ -9,6 +9,7 @@ import torch
 
 from synthgen.errors import SynthgenError
 
+from .average import Average
 from .model import Model, read_tensors
 
 BEST, LAST, RESUME = "best.safetensors", "last.safetensors", "resume.safetensors"
@@ -75,21 +76,30 @@ class RunFolder:
 
     def restore_weights(self, model: Model) -> None:
         model.load_state_dict({name: self._tensors[name] for name in model.state_dict()})
+        model.restore_training_state(self._part("state"))
+
+    def restore_average(self, model: Model) -> Average:
+        return Average(model, self._part("average"))
+
+    def _part(self, part: str) -> dict[str, torch.Tensor]:
+        named = ((name.partition("/"), tensor) for name, tensor in self._tensors.items())
+        return {name: tensor for (first, _, name), tensor in named if first == part}
 
     def restore_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
-        for name, tensor in self._tensors.items():
-            if name.startswith("optimizer/"):
-                _, number, key = name.split("/")
-                (value,) = optimizer.param_groups[int(number)]["params"]
-                optimizer.state[value][key] = (
-                    torch.empty_like(value).copy_(tensor) if tensor.ndim else tensor
-                )
+        for name, tensor in self._part("optimizer").items():
+            number, key = name.split("/")
+            (value,) = optimizer.param_groups[int(number)]["params"]
+            optimizer.state[value][key] = (
+                torch.empty_like(value).copy_(tensor) if tensor.ndim else tensor
+            )
 
-    def save(self, model: Model, optimizer: torch.optim.Optimizer) -> None:
+    def save(self, model: Model, optimizer: torch.optim.Optimizer, average: Average) -> None:
         state = {
             f"optimizer/{number}/{key}": tensor
             for number, tensors in optimizer.state_dict()["state"].items()
             for key, tensor in tensors.items()
         }
+        for part, named in (("state", model.training_state()), ("average", average.state())):
+            state |= {f"{part}/{name}": tensor for name, tensor in named.items()}
         model.save(self.path / RESUME, state, command=self._command, tally=self.tally)
         model.save(self.path / LAST)

@@ -1,1 +1,0 @@
-"""CRNN (Shi et al. 2015): convolutions, BiLSTM and CTC."""

@@ -1,0 +1,1 @@
+"""What every detector shares: views, the backbone and neck, search, calibration and scoring."""

@@ -1,0 +1,4 @@
+"""Recognisers: a base, and one file for each method."""
+
+METHODS = {"crnn": ".crnn:Crnn"}
+"""Where each is defined. A method is imported only when it is asked for."""
