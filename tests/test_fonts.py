@@ -174,3 +174,42 @@ def test_spaces_and_invisible_characters_need_no_glyph(tmp_path):
     buffer.guess_segment_properties()
     hb.shape(hb.Font(open_face(found.faces[0])), buffer)
     assert all(glyph.codepoint for glyph in buffer.glyph_infos)
+
+
+def shares(catalogue, text):
+    return Counter(face.style for face in picks(catalogue, text, "en", 4000))
+
+
+def test_a_weight_multiplies_the_chance_of_each_family_of_its_class(tmp_path):
+    for name in ("A Sans-Regular", "B Sans-Regular", "C Stencil-Regular", "C Stencil-Bold"):
+        make.plain(tmp_path / f"{name}.ttf", "abc")
+    counts = shares(Catalogue([tmp_path], {"stencil": 6}), "abc")
+    assert counts["stencil"] / counts["sans"] == pytest.approx(3, rel=0.1)
+
+
+def test_a_class_of_weight_zero_is_the_last_resort(tmp_path):
+    make.plain(tmp_path / "A Sans.ttf", "abc")
+    make.plain(tmp_path / "B Mono.ttf", "abc123")
+    found = Catalogue([tmp_path], {"mono": 0})
+    assert set(shares(found, "abc")) == {"sans"}
+    assert set(shares(found, "abc1")) == {"mono"}
+
+
+@pytest.mark.parametrize(
+    ("family", "panose", "ibm_class", "style"),
+    [
+        ("Army Stencil Sans", (2, 11, 0), 0, "stencil"),
+        ("Manuscripts", (0, 0, 0), 0, "other"),
+        ("Plain", (2, 11, 0), 0, "sans"),
+        ("Plain", (2, 2, 9), 0, "mono"),
+        ("Plain", (3, 0, 0), 0, "handwriting"),
+        ("Plain", (2, 2, 0), 5, "slab"),
+    ],
+)
+def test_a_users_face_has_the_class_that_it_states(tmp_path, family, panose, ibm_class, style):
+    font = make.Draft("abc").font(family)
+    stated = font["OS/2"].panose
+    stated.bFamilyType, stated.bSerifStyle, stated.bProportion = panose
+    font["OS/2"].sFamilyClass = ibm_class << 8
+    font.save(tmp_path / "Font.ttf")
+    assert Catalogue([tmp_path]).faces[0].style == style

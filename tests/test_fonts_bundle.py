@@ -3,6 +3,8 @@
 import csv
 import gzip
 import re
+from collections import Counter
+from typing import get_args
 
 import pytest
 
@@ -11,6 +13,7 @@ from synthgen.fontbook.catalogue import Catalogue, open_face
 from synthgen.fontbook.index import SHIPPED_INDEX, index_bundled_fonts
 from synthgen.fontbook.scripts import double_byte_characters, script_of_language
 from synthgen.languages import SCRIPTS
+from synthgen.recipe.faces import FaceStyle
 
 FONTS = bundled("fonts")
 
@@ -25,7 +28,7 @@ def test_the_shipped_index_is_current():
     assert current, "run: python -m synthgen.fontbook.index"
 
 
-@pytest.mark.parametrize(("folder", "megabytes"), [("latin", 7), ("cjk", 16), ("other", 3)])
+@pytest.mark.parametrize(("folder", "megabytes"), [("latin", 12), ("cjk", 16), ("other", 3)])
 def test_size_budget(folder, megabytes):
     assert sum(path.stat().st_size for path in (FONTS / folder).rglob("*.*")) <= megabytes * 1e6
 
@@ -37,7 +40,7 @@ def test_every_font_is_usable_and_has_its_licence(catalogue):
     assert set(rows) == {face.path for face in catalogue.faces}
     for face in catalogue.faces:
         row = rows[face.path]
-        assert row["family"] == face.family
+        assert (row["family"], row["style"]) == (face.family, face.style)
         assert (FONTS / re.search(r"\((.+)\)", row["licence"])[1]).is_file()
         if reserved := re.search(r"renamed from ([^;]+)", row["changes"]):
             assert reserved[1] not in f"{face.family} {face.name} {open_face(face).get_name(4)}"
@@ -51,7 +54,13 @@ def test_every_language_has_a_choice_of_families(catalogue):
                 families[lang].add(face.family)
     assert len(families.pop("zh-Hant")) >= 2
     assert min(map(len, families.values())) >= 3
-    assert sum(face.scripts == ("Latn",) for face in catalogue.faces) >= 150
+    assert sum(face.scripts == ("Latn",) for face in catalogue.faces) >= 400
+
+
+def test_every_style_class_has_a_choice_of_families(catalogue):
+    families = Counter(style for _, style in {(f.family, f.style) for f in catalogue.faces})
+    assert set(families) == set(get_args(FaceStyle)) - {"other"}
+    assert min(families.values()) >= 4
 
 
 def test_chinese_reach(catalogue):

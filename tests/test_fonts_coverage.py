@@ -5,6 +5,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 import pytest
 
 from synthgen.fontbook.catalogue import Catalogue
+from synthgen.rng import Rng
 from tests import font_makers as make
 
 BOX = (
@@ -130,3 +131,27 @@ def test_fonts_that_are_left_out(path, maker, reason):
     ((left_out, why),) = found.left_out
     assert left_out == path
     assert why.startswith(reason)
+
+
+@pytest.mark.parametrize("name", ["Pacifico-Regular", "SynthRowan-Bold", "SynthCypress-Regular"])
+def test_capitals_in_the_shapes_of_small_letters_only_start_words(path, name):
+    for font in (make.bundled_font(name), make.plain(path, source=name)):
+        found = Catalogue([font])
+        assert refused(font, ["Oman", "McKay 12", "OMAN", "A", "M25", "iPAD"]) == {
+            "OMAN",
+            "A",
+            "M25",
+            "iPAD",
+        }
+        assert found.pick(Rng(0), "OMAN", "en") is None
+
+
+def test_swash_capitals_only_start_words(path):
+    assert refused(make.plain(path, source="GreatVibes-Regular"), ["Gift", "GIFT"]) == {"GIFT"}
+
+
+def test_seven_segment_letters_have_the_case_that_they_show(path):
+    font = make.plain(path, ascii_uppercase + ascii_lowercase + digits + "-", "SynthMillet-Regular")
+    assert not refused(font, ["E-01", "Err", "F4", "bAd", "no"])
+    untrue = {"e-01", "f4", "B", "D", "N", "R", "a", "K", "k", "M", "m", "W", "w", "X", "x"}
+    assert refused(font, untrue) == untrue

@@ -2,9 +2,11 @@
 
 import logging
 import re
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +17,10 @@ from synthgen.files import bundled, digest, find_files
 from synthgen.fontbook.coverage import Coverage
 from synthgen.fontbook.faces import SUFFIXES, Face, open_face
 from synthgen.fontbook.index import records
+from synthgen.fontbook.pitfalls import PITFALLS
 from synthgen.fontbook.probe import INVISIBLE, FaceRecord
 from synthgen.fontbook.scripts import EUROPEAN, languages_drawn, script_of_language
+from synthgen.recipe.faces import FaceStyle
 from synthgen.rng import Rng
 
 __all__ = ["Catalogue", "Face", "open_face"]
@@ -31,9 +35,14 @@ _GROUPED_FACES = 500_000  # at most, over all the cached groupings
 
 
 class Catalogue:
-    """The fonts under `paths`, or the bundled ones. Sets of faces are bit masks over `faces`."""
+    """The fonts under `paths`, or the bundled ones. Sets of faces are bit masks over `faces`.
 
-    def __init__(self, paths: Sequence[Path] = ()) -> None:
+    A weight in `styles` multiplies the chance of each family of that class. The others have 1.
+    """
+
+    def __init__(
+        self, paths: Sequence[Path] = (), styles: Mapping[FaceStyle, float] | None = None
+    ) -> None:
         roots = list(paths) or [bundled("fonts")]
         files, self.left_out = _find_fonts(roots)
         found: dict[tuple[str, int], tuple[Face, list[int]]] = {}
@@ -55,8 +64,13 @@ class Catalogue:
         for face, number in self._numbers.items():
             for script in face.scripts:
                 self._made_for[script] |= 1 << number
-        self._families = lru_cache(maxsize=_GROUPED_FACES // len(self.faces))(self._group_by_family)
-        self._preferences = lru_cache(maxsize=256)(self._rank_faces)
+        self._weights = [(styles or {}).get(face.style, 1.0) for face in self.faces]
+        self._wanted = _mask([weight > 0 for weight in self._weights])
+        self._pitfalls: list[tuple[int, Callable[[str], object]]] = [
+            (_mask([note in face.notes for face in self.faces]), pattern.search)
+            for note, pattern in PITFALLS.items()
+        ]
+        self._families = lru_cache(maxsize=_GROUPED_FACES // len(self.faces))(self._candidates)
 
     @cached_property
     def alphabet(self) -> frozenset[str]:
@@ -64,23 +78,16 @@ class Catalogue:
         return self._coverage.of_any_face() | INVISIBLE
 
     def can_draw(self, face: Face, text: str) -> bool:
-        if face.data:  # made in memory, so it draws what it maps
-            mapped = open_face(face).unicodes
-            return all(ord(char) in mapped for char in text)
-        return bool(self._coverage.faces_drawing(text) >> self._numbers[face] & 1)
+        return bool(self._able(text) >> self._numbers[face] & 1)
 
     def pick(self, rng: Rng, text: str, lang: str) -> Face | None:
         """A face that draws all of `text` and, if possible, was made for it."""
-        able = self._coverage.faces_drawing(text)
+        able = self._able(text)
         if not able:
             return None
-        for preferred in self._preferences(
-            "en" if lang == "en" or _EUROPEAN_TEXT.fullmatch(text) else lang
-        ):
-            if able & preferred:
-                able &= preferred
-                break
-        return rng.pick(rng.pick(self._families(able)))
+        european = lang == "en" or _EUROPEAN_TEXT.fullmatch(text)
+        families, totals = self._families(able, "en" if european else lang)
+        return rng.pick(families[bisect(totals, rng.random() * totals[-1])])
 
     def characters(self, face: Face) -> frozenset[str]:
         return self._coverage.of_face(self._numbers[face])
@@ -93,17 +100,31 @@ class Catalogue:
         for path, reason in self.left_out:
             logging.getLogger("synthgen").warning("%s: left out: %s", path, reason)
 
-    def _rank_faces(self, lang: str) -> list[int]:
-        script = script_of_language(lang)
-        return [self._made_for[s] for s in (script, _SECOND_CHOICE.get(script, script), EUROPEAN)]
+    def _able(self, text: str) -> int:
+        able = self._coverage.faces_drawing(text)
+        for prone, found_in in self._pitfalls:
+            if able & prone and found_in(text):
+                able &= ~prone
+        return able
 
-    def _group_by_family(self, mask: int) -> list[list[Face]]:
+    def _candidates(self, able: int, lang: str) -> tuple[list[list[Face]], list[float]]:
+        """The families that suit `lang` best, and the running total of their weights."""
+        able = able & self._wanted or able
+        script = script_of_language(lang)
+        suited = (self._made_for[s] for s in (script, _SECOND_CHOICE.get(script, script), EUROPEAN))
+        mask = next((able & faces for faces in suited if able & faces), able)
         bits = np.frombuffer(mask.to_bytes(len(self.faces) // 8 + 1, "little"), np.uint8)
-        families = defaultdict(list)
+        families, weights = defaultdict(list), {}
         for number in np.flatnonzero(np.unpackbits(bits, bitorder="little")).tolist():
             face = self.faces[number]
-            families[face.family].append(face)
-        return list(families.values())
+            families[face.family, face.style].append(face)
+            # A weight of 0 gets here only when all of them are.
+            weights[face.family, face.style] = self._weights[number] or 1.0
+        return list(families.values()), list(accumulate(weights.values()))
+
+
+def _mask(members: Sequence[bool]) -> int:
+    return int.from_bytes(np.packbits(members, bitorder="little"), "little")
 
 
 def _find_fonts(roots: Sequence[Path]) -> tuple[list[Path], list[tuple[Path, str]]]:
@@ -131,6 +152,7 @@ def _face(path: Path, content: str, record: FaceRecord) -> Face:
         axes=tuple((tag, low, default, high) for tag, low, default, high in record["axes"]),
         scripts=tuple(record["scripts"]),
         notes=tuple(record["notes"]),
+        style=record["style"],
     )
 
 

@@ -9,6 +9,7 @@ import uharfbuzz as hb
 
 from synthgen.errors import SynthgenError
 from synthgen.files import cache_folder, replacing
+from synthgen.recipe.faces import FaceStyle
 
 SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc", ".otb", ".woff", ".woff2"})
 LARGEST_FILE = 1 << 31
@@ -31,7 +32,7 @@ class Face:
     axes: tuple[Axis, ...]
     scripts: tuple[str, ...]  # those it was made for
     notes: tuple[str, ...] = field(repr=False)
-    data: bytes = field(default=b"", compare=False, repr=False)  # of a font made in memory
+    style: FaceStyle = "other"
 
     def __hash__(self) -> int:
         return hash(self.content) + self.index
@@ -40,7 +41,7 @@ class Face:
 @lru_cache(maxsize=2048)
 def open_face(face: Face) -> hb.Face:
     try:
-        return hb.Face(face.data or map_font(face.path, face.content), face.index)
+        return hb.Face(map_font(face.path, face.content), face.index)
     except (OSError, hb.HarfBuzzError) as error:
         raise SynthgenError(f"{face.path}: the font can no longer be read") from error
 

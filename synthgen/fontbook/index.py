@@ -1,10 +1,12 @@
 """Remembering what each font file draws. Run this module to rebuild the bundled fonts' index."""
 
 import contextlib
+import csv
 import gzip
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 import orjson
 
@@ -12,6 +14,7 @@ from synthgen.files import bundled, cache_folder, content_digest, find_files, re
 from synthgen.fontbook.faces import LARGEST_FILE, SUFFIXES
 from synthgen.fontbook.probe import VERSION, FileRecord, probe
 from synthgen.progress import progress
+from synthgen.recipe.faces import FaceStyle
 
 SHIPPED_INDEX = bundled("fonts") / "index.json.gz"
 
@@ -25,7 +28,7 @@ def records(paths: Sequence[Path]) -> list[FileRecord]:
         try:
             entry = folder / f"{stamp(path)}.json"
             if record := _read(entry):
-                found[path] = record
+                found[path] = shipped_records().get(record["content"], record)
             elif path.stat().st_size > LARGEST_FILE:
                 found[path] = _left_out(f"over {LARGEST_FILE >> 30} GiB")
             else:
@@ -55,14 +58,17 @@ def _read(entry: Path) -> FileRecord | None:
 
 @cache
 def shipped_records() -> dict[str, FileRecord]:
-    """The bundled fonts' records by content, which spare a first run from probing them."""
+    """The bundled fonts' records by content, which spare probing and have the right styles."""
     shipped = orjson.loads(gzip.decompress(SHIPPED_INDEX.read_bytes()))
     return {record["content"]: record for record in shipped}
 
 
 def index_bundled_fonts() -> bytes:
     paths, _ = find_files(bundled("fonts"), SUFFIXES)
-    return orjson.dumps([probe(path, content_digest(path)) for path in paths])
+    with (bundled("fonts") / "MANIFEST.tsv").open(encoding="utf-8") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        styles = {bundled("fonts") / row["file"]: cast(FaceStyle, row["style"]) for row in rows}
+    return orjson.dumps([probe(path, content_digest(path), styles[path]) for path in paths])
 
 
 if __name__ == "__main__":

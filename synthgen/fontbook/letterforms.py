@@ -27,6 +27,9 @@ _SAME_HEIGHT = 0.93
 _ALIKE, _TWINS = 0.85, 0.97
 # How much nearer to the other case's models a whole script, or a lone letter, must be.
 _SCRIPT_LEAN, _LETTER_LEAN = 0.03, 0.08
+_ASCENDERS = "bdfhklt"
+_SHORT = 0.8  # of the tallest letters
+_PLAIN_CAPITALS = 0.6  # the share that is recognised, unless they are swashes
 
 
 def draws_symbols(glyphs: Glyphs, characters: Set[str]) -> bool:
@@ -56,6 +59,38 @@ def westernised_digits(glyphs: Glyphs, characters: Set[str]) -> set[str]:
             if (read == list(map(int, text))).sum() >= 8:
                 found.update(text)
     return found
+
+
+def only_initials(glyphs: Glyphs, characters: Set[str]) -> bool:
+    """Whether the capitals are swashes or enlarged small letters, and cannot make a word."""
+    telling = _WITNESSES["Latin"][0]
+    if not (witnesses := _those_drawn(telling.upper(), characters)):
+        return False
+    if (_looks_capital(glyphs, witnesses, telling) < -_LETTER_LEAN).sum() >= 2:
+        return True
+    capitals = _those_drawn(ascii_uppercase, characters)
+    read = glyphs.likeness(capitals, ascii_uppercase).argmax(axis=1)
+    return bool(np.mean(read == list(map(ascii_uppercase.index, capitals))) < _PLAIN_CAPITALS)
+
+
+def mixed_cases(glyphs: Glyphs, characters: Set[str]) -> set[str]:
+    """The untrue letters of a face with one form for both cases, now tall and now short.
+
+    That is how seven segments spell: A b c d E F. Each form is kept as the one letter it shows.
+    """
+    pairs = "".join(_paired(ascii_lowercase, characters))
+    if not pairs or not all(_same_size(glyphs, char) for char in pairs):
+        return set()
+    tops = np.array([glyphs.extents(char).y_bearing for char in pairs])
+    short = tops < _SHORT * tops.max()
+    read = [ascii_letters[best] for best in glyphs.likeness(pairs, ascii_letters).argmax(axis=1)]
+    if short.sum() < _FEWEST_TO_JUDGE or not {"E", "F"} <= set(read):
+        return set()
+    true = set()
+    for char, seen, is_short in zip(pairs, read, short, strict=True):
+        if seen.lower() == char and (is_short or seen.isupper() or char in _ASCENDERS):
+            true.add(char if is_short else seen)
+    return {char for char in characters if char.lower() != char.upper()} - true
 
 
 def missing_cases(glyphs: Glyphs, characters: Set[str]) -> Iterator[tuple[str, set[str]]]:

@@ -51,13 +51,14 @@ class FontListing:
         words = _SPECIMENS.get(lang, _SPECIMENS["en"])
         own = "".join(sorted(filter(str.isalnum, self.catalogue.characters(face)))[:16])
         return next(
-            t for t in (words, words.upper(), own) if self.catalogue.can_draw(face, t)
+            t for t in (words, words.upper(), own, "") if self.catalogue.can_draw(face, t)
         ), lang
 
     def __str__(self) -> str:
         width = max((len(face.name) for face in self.languages), default=0)
         lines = [
-            f"{face.name:{width}} {len(self.catalogue.characters(face)):>6,} characters  "
+            f"{face.name:{width}} {face.style:11} "
+            f"{len(self.catalogue.characters(face)):>6,} characters  "
             + "; ".join(filter(None, (" ".join(languages), *face.notes)))
             for face, languages in self.languages.items()
         ]

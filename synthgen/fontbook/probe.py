@@ -10,13 +10,15 @@ from typing import TypedDict
 import regex
 import uharfbuzz as hb
 
-from synthgen.fontbook import letterforms, placeholders
+from synthgen.fontbook import letterforms, pitfalls, placeholders
 from synthgen.fontbook.faces import Axis, family_name, is_whole, plain_file
 from synthgen.fontbook.scripts import EUROPEAN, made_for, unshaped
 from synthgen.fontbook.shapes import Glyphs
+from synthgen.fontbook.styles import stated_style
+from synthgen.recipe.faces import FaceStyle
 
 # Raise this when a change here, or in a module used here, alters any verdict.
-VERSION = 6
+VERSION = 7
 
 MOST_FACES = 1000
 CORRUPT = "corrupt, or not a font"
@@ -33,6 +35,7 @@ _END_OF_LATIN = "\u0250"
 class FaceRecord(TypedDict):
     name: str
     family: str
+    style: FaceStyle
     index: int
     weight: int
     italic: bool
@@ -52,7 +55,7 @@ class _Unusable(Exception):
     pass
 
 
-def probe(path: Path, content: str) -> FileRecord:
+def probe(path: Path, content: str, style: FaceStyle | None = None) -> FileRecord:
     try:
         path = plain_file(path, content)
         blob = hb.Blob.from_file_path(path)
@@ -65,7 +68,7 @@ def probe(path: Path, content: str) -> FileRecord:
     faults = defaultdict(list)
     for index in range(max(count, 1)):
         try:
-            record["faces"].append(_probe_face(path, hb.Face(blob, index)))
+            record["faces"].append(_probe_face(path, hb.Face(blob, index), style))
         except (_Unusable, hb.HarfBuzzError) as error:
             faults[str(error)].append(index)
         except UnicodeDecodeError:  # from a garbled tag
@@ -76,18 +79,20 @@ def probe(path: Path, content: str) -> FileRecord:
     return record
 
 
-def _probe_face(path: Path, face: hb.Face) -> FaceRecord:
+def _probe_face(path: Path, face: hb.Face, style: FaceStyle | None) -> FaceRecord:
     if not face.glyph_count or not is_whole(path, face.index):
         raise _Unusable(CORRUPT)
     font = hb.Font(face)
     weight = round(font.get_style_value(hb.StyleTag.WEIGHT))
     italic = any(map(font.get_style_value, (hb.StyleTag.ITALIC, hb.StyleTag.SLANT_ANGLE)))
     font.set_variations({"wght": 400})
-    characters, notes = _true_coverage(font)
+    style = style or stated_style(face)
+    characters, notes = _true_coverage(font, style)
     family = family_name(face)
     return FaceRecord(
         name=face.get_name(hb.OTNameIdPredefined.POSTSCRIPT_NAME) or family,
         family=family,
+        style=style,
         index=face.index,
         weight=weight,
         italic=italic,
@@ -98,7 +103,7 @@ def _probe_face(path: Path, face: hb.Face) -> FaceRecord:
     )
 
 
-def _true_coverage(font: hb.Font) -> tuple[set[str], list[str]]:
+def _true_coverage(font: hb.Font, style: FaceStyle) -> tuple[set[str], list[str]]:
     """The characters that the font draws as themselves, and notes on those it only claims."""
     face = font.face
     mapped = [
@@ -128,10 +133,17 @@ def _true_coverage(font: hb.Font) -> tuple[set[str], list[str]]:
             raise _Unusable("symbol font: its letters do not look like letters")
         discard("Latin drawn as symbols", {char for char in characters if char < _END_OF_LATIN})
     discard("digits of another script", letterforms.westernised_digits(glyphs, characters))
-    for note, letters in letterforms.missing_cases(glyphs, characters):
-        characters -= letters
-        notes.insert(0, note)
-    discard("drawn in the other case", letterforms.miscased(glyphs, characters))
+    if mixed := letterforms.mixed_cases(glyphs, characters):
+        discard("one form for both cases", mixed)
+    else:
+        for note, letters in letterforms.missing_cases(glyphs, characters):
+            characters -= letters
+            notes.insert(0, note)
+        discard("drawn in the other case", letterforms.miscased(glyphs, characters))
+        if {"e", "E"} <= characters and (
+            style in ("script", "blackletter") or letterforms.only_initials(glyphs, characters)
+        ):
+            notes.append(pitfalls.CAPITALS)
     if not any(char.isalnum() for char in characters):
         raise _Unusable("draws no letters or digits")
     if " " in blank:

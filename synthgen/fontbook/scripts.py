@@ -46,6 +46,7 @@ def double_byte_characters(encoding: str, first: int, last: int) -> frozenset[st
     return frozenset(double_byte_text(encoding, first, last))
 
 
+@cache
 def script_of_language(lang: str) -> str:
     """The script that a BCP 47 tag is usually written in, named as `made_for` names it."""
     script: str = icu.Locale(lang).addLikelySubtags().getScript()

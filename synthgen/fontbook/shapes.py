@@ -25,6 +25,7 @@ _MODEL_FONTS = (
     "SynthMyrtle-Regular",
     "SynthQuince-Regular",
     "SynthBeech-Bold",
+    "SynthSequoia-Regular",
 )
 _SIDE = 24
 _CELLS = 5

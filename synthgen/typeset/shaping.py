@@ -30,7 +30,6 @@ Glyph = tuple[Font, int, float, float, bool]
 # Optional ligatures hide letters: some fonts turn "!=" or "1/2" into one other sign.
 _NO_LIGATURES = {"liga": False, "clig": False, "calt": False}
 _FLAGS = hb.BufferFlags.DO_NOT_INSERT_DOTTED_CIRCLE
-_NARROWEST_SPACE = 0.26
 _PLAINLY_CAPITAL = frozenset("ABDEFGHLNQRT")
 
 
@@ -130,7 +129,7 @@ class Row:
                 else:
                     blank = True
             if cluster.space:
-                pen += max(advance * unit, _NARROWEST_SPACE) + 2 * max(tracking, 0)
+                pen += max(advance * unit, font.space) + 2 * max(tracking, 0)
                 continue
             if not (glyph := info.codepoint):
                 raise Rejected("a font lacks a glyph")
