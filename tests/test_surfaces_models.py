@@ -175,7 +175,16 @@ def test_unusable_models_and_devices_are_named(tmp_path):
         ("rider", "PERSON"),
         ("Sidewalk", "GROUND"),
         ("car", "VEHICLE"),
-        ("background", "UNKNOWN"),
+        ("traffic sign", "OBJECT"),
+        ("wall-brick", "WALL"),
+        ("chest of drawers", "OBJECT"),
+        *(
+            (name, "PERSON")
+            for name in ("Torso", "Left-leg", "Upper_Lip", "Upper-clothes", "l_eye")
+        ),
+        *((name, "UNKNOWN") for name in ("background", "mirror", "mirror-stuff", "lamp", "pizza")),
+        *((name, "UNKNOWN") for name in ("food, solid food", "railing", "wall lamp", "guard rail")),
+        *((name, "UNKNOWN") for name in ("traffic light", "door handle", "stone", "LeftLeg", "墙")),
     ],
 )
 def test_class_names(name, kind):

@@ -17,7 +17,7 @@ from transformers import (
 from synthgen.errors import SynthgenError
 from synthgen.photos import Photo
 from synthgen.surfaces import backbone
-from synthgen.surfaces.analysis import Floats, SurfaceClass
+from synthgen.surfaces.analysis import FIT_FOR_TEXT, Floats, SurfaceClass
 from synthgen.surfaces.camera import map_size, resized
 from synthgen.surfaces.class_names import class_named
 from synthgen.surfaces.estimate import GRID_SIDE, Geometry, from_depth, from_inverse_depth
@@ -86,8 +86,11 @@ class Segmenter(_HubModel):
         super().__init__(AutoModelForSemanticSegmentation, name, device)
         names = self.model.config.id2label
         kinds = [class_named(names[label]) for label in range(len(names))]
-        if set(kinds) == {SurfaceClass.UNKNOWN}:
-            raise SynthgenError(f"{name}: its classes have no names; set id2label in config.json")
+        if set(kinds).isdisjoint(FIT_FOR_TEXT):
+            raise SynthgenError(
+                f"{name}: has no class that is known to bear text, such as wall, road or sign; "
+                "name them by id2label in config.json"
+            )
         self.to_ours = torch.eye(len(SurfaceClass), device=device)[kinds]
 
     def __call__(self, images: Images) -> list[Floats]:
