@@ -142,9 +142,9 @@ def cached_bytes(path: Path, make: Callable[[], bytes]) -> bytes:
     """What `make` gives, kept in `path` before a checksum. A damaged file is made again."""
     with suppress(FileNotFoundError):
         stored = path.read_bytes()
-        if stored[-4:] == zlib.crc32(content := stored[:-4]).to_bytes(4):
+        if stored[-4:] == zlib.adler32(content := stored[:-4]).to_bytes(4):
             return content
     content = make()
     with replacing(path) as scratch:
-        scratch.write_bytes(content + zlib.crc32(content).to_bytes(4))
+        scratch.write_bytes(content + zlib.adler32(content).to_bytes(4))
     return content

@@ -4,10 +4,11 @@ import io
 import logging
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,9 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from synthgen.errors import SynthgenError
 from synthgen.files import (
+    bytes_digest,
     cache_folder,
-    content_digest,
+    cached_bytes,
     digest,
     find_files,
     legible,
@@ -37,7 +39,7 @@ DEFAULT_FOCAL = 0.85  # a 30 mm lens on 35 mm film, or 61° across the longer si
 # What Pillow raises for a file that it cannot decode.
 UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
 
-_CACHE = "photos-1"
+_CACHE = "photos-2"
 _FILM_DIAGONAL = 43.27
 _MILLIMETRES_PER_UNIT = {2: 25.4, 3: 10.0, 4: 1.0}
 
@@ -64,7 +66,7 @@ def find_photos(paths: Sequence[Path]) -> list[Photo]:
     """
     if not paths:
         files = sorted(BUNDLED.glob("*/*.jpg"))
-        return [_photo(path, BUNDLED, _describe(path)) for path in files]
+        return [_photo(path, BUNDLED, _describe(path, path.read_bytes())) for path in files]
     photos = [photo for root in dict.fromkeys(paths) for photo in _photos_under(root)]
     if not photos:
         raise SynthgenError(f"{', '.join(map(str, paths))}: no usable photo ({', '.join(FORMATS)})")
@@ -74,9 +76,9 @@ def find_photos(paths: Sequence[Path]) -> list[Photo]:
 def load_photo(photo: Photo) -> NDArray[np.uint8]:
     """The upright RGB pixels, scaled down to a longer side of at most `WORKING_SIDE`."""
     if max(photo.size) <= WORKING_SIDE:
-        return np.array(_decode(photo.path, photo.size))
+        return np.array(_decode(photo.path, _unchanged(photo), photo.size))
     # A large photo is always read from its copy, so the first use and later ones agree.
-    with _opened(_small_copy(photo)) as image:
+    with _opened(photo.path, _small_copy(photo, partial(_unchanged, photo))) as image:
         return np.array(image)
 
 
@@ -87,7 +89,7 @@ def using_cache() -> Iterator[None]:
     except OSError as error:
         raise SynthgenError(
             f"{error.filename or 'the cache'}: {error.strerror or error}; "
-            "set SYNTHGEN_CACHE to a folder that can be written"
+            "set SYNTHGEN_CACHE to a folder that can be written and has room"
         ) from error
 
 
@@ -102,10 +104,9 @@ class _BadPhoto(SynthgenError):
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def _blaming(path: Path) -> Iterator[None]:
     try:
-        with Image.open(path, formats=FORMATS) as image:
-            yield image
+        yield
     except MemoryError:
         raise
     except Exception as error:  # Pillow's decoders raise many kinds on damaged files
@@ -113,14 +114,37 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise _BadPhoto(f"{path}: not a readable photo ({reason})") from error
 
 
-def _small_copy(photo: Photo) -> Path:
+@contextmanager
+def _opened(path: Path, content: bytes) -> Iterator[Image.Image]:
+    with _blaming(path), Image.open(io.BytesIO(content), formats=FORMATS) as image:
+        yield image
+
+
+def _read(path: Path) -> bytes:
+    """The file in one reading, so that the bytes that are hashed are the bytes that are decoded."""
+    # Its start is looked at first, since a misnamed file may be a film of many gigabytes.
+    with _blaming(path), Image.open(path, formats=FORMATS):
+        return path.read_bytes()
+
+
+def _unchanged(photo: Photo) -> bytes:
+    with _blaming(photo.path):
+        content = photo.path.read_bytes()
+    if bytes_digest(content) != photo.digest:
+        raise SynthgenError(
+            f"{photo.path}: changed during the run; put it back to resume, or begin again"
+        )
+    return content
+
+
+def _small_copy(photo: Photo, content: Callable[[], bytes]) -> bytes:
+    def shrink() -> bytes:
+        small, file = _decode(photo.path, content(), fitted(photo.size, WORKING_SIDE)), io.BytesIO()
+        small.save(file, "JPEG", quality=96, subsampling=0)
+        return file.getvalue()
+
     with using_cache():
-        copy = cache_folder(_CACHE) / f"{photo.digest}.jpg"
-        if not copy.exists():
-            small = _decode(photo.path, fitted(photo.size, WORKING_SIDE))
-            with replacing(copy) as scratch:
-                small.save(scratch, quality=96, subsampling=0)
-    return copy
+        return cached_bytes(cache_folder(_CACHE) / f"{photo.digest}.jpg", shrink)
 
 
 def _photos_under(root: Path) -> list[Photo]:
@@ -178,13 +202,14 @@ def _records(root: Path, stamps: dict[Path, str]) -> dict[str, dict[str, Any]]:
 
 def _examine(path: Path) -> dict[str, Any]:
     try:
-        record = _describe(path)
+        content = _read(path)
+        record = _describe(path, content)
         photo = _photo(path, path, record)
         # Only decoding finds a truncated file.
         if max(photo.size) > WORKING_SIDE:
-            _small_copy(photo)
+            _small_copy(photo, lambda: content)
         else:
-            _decode(path, photo.size)
+            _decode(path, content, photo.size)
     except _BadPhoto as error:
         return {"fault": str(error)}
     return record
@@ -195,14 +220,14 @@ def _photo(path: Path, root: Path, record: dict[str, Any]) -> Photo:
     return Photo(path, legible(name), record["digest"], tuple(record["size"]), record["focal"])
 
 
-def _describe(path: Path) -> dict[str, Any]:
-    with _opened(path) as image:
+def _describe(path: Path, content: bytes) -> dict[str, Any]:
+    with _opened(path, content) as image:
         exif = image.getexif()
         # Pillow reports a TIFF's size already turned.
         turned = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8) and image.format != "TIFF"
         size = image.size[::-1] if turned else image.size
         focal = _focal(exif.get_ifd(ExifTags.IFD.Exif), image.size)
-        return {"digest": content_digest(path), "size": size, "focal": focal}
+        return {"digest": bytes_digest(content), "size": size, "focal": focal}
 
 
 def _focal(tags: dict[int, Any], size: tuple[int, int]) -> float:
@@ -220,9 +245,9 @@ def _focal(tags: dict[int, Any], size: tuple[int, int]) -> float:
     return focal if 0.2 <= focal <= 30 else DEFAULT_FOCAL
 
 
-def _decode(path: Path, size: tuple[int, int]) -> Image.Image:
+def _decode(path: Path, content: bytes, size: tuple[int, int]) -> Image.Image:
     """The upright sRGB picture at `size`."""
-    with _opened(path) as file:
+    with _opened(path, content) as file:
         file.draft(None, fitted(file.size, max(size)))
         profile = file.info.get("icc_profile")
         ImageOps.exif_transpose(file, in_place=True)

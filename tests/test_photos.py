@@ -5,7 +5,7 @@ import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from synthgen.errors import SynthgenError
-from synthgen.photos import BUNDLED, DEFAULT_FOCAL, find_photos, load_photo
+from synthgen.photos import BUNDLED, DEFAULT_FOCAL, find_photos, fitted, load_photo
 
 TAG = ExifTags.Base
 
@@ -197,3 +197,30 @@ def test_bundled_photos_are_credited_and_within_budget():
     rows = [line.split("\t") for line in (BUNDLED / "CREDITS.tsv").read_text("utf-8").splitlines()]
     assert sorted(row[0] for row in rows[1:]) == sorted(photo.name for photo in find_photos([]))
     assert sum(path.stat().st_size for path in BUNDLED.rglob("*")) < 5_000_000
+
+
+@pytest.mark.parametrize("size", [(60, 40), (1500, 1000)])
+def test_a_replaced_photo_is_never_taken_for_the_one_that_was_found(size, tmp_path, monkeypatch):
+    quarters(size).save(tmp_path / "a.png")
+    [photo] = find_photos([tmp_path])
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / ".cache"))
+    quarters(size).rotate(180).save(tmp_path / "a.png")
+    with pytest.raises(SynthgenError, match=r"a\.png: changed during the run"):
+        load_photo(photo)
+    (tmp_path / "a.png").unlink()
+    with pytest.raises(SynthgenError, match=r"a\.png: .*No such file"):
+        load_photo(photo)
+    quarters(size).save(tmp_path / "a.png")
+    assert_looks_like(load_photo(photo), quarters(fitted(size, min(size[0], 1280))))
+
+
+def test_a_damaged_copy_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / ".cache"))
+    monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", True)  # as training scripts do
+    quarters((1500, 1000)).save(tmp_path / "a.jpg")
+    [photo] = find_photos([tmp_path])
+    pixels, [copy] = load_photo(photo), (tmp_path / ".cache").rglob("*.jpg")
+    whole = copy.read_bytes()
+    for damaged in (b"", bytes(4), whole[:3000], whole[:3000] + bytes(len(whole) - 3000)):
+        copy.write_bytes(damaged)
+        assert np.array_equal(load_photo(photo), pixels)

@@ -9,6 +9,9 @@ import pytest
 
 import synthgen
 from synthgen.errors import SynthgenError
+from synthgen.photos import find_photos
+from synthgen.recipe.surfaces import SurfaceSettings
+from synthgen.surfaces.analyze import analyze_photos
 from tests.rooms import render_room
 from tests.test_run import SYNTHGEN, contents
 
@@ -44,7 +47,7 @@ def test_shards_of_two_runs_never_mix(count, shard, message, tmp_path):
 
 
 @pytest.fixture
-def cluster(tmp_path, monkeypatch):
+def cluster(tmp_path, monkeypatch, request):
     # Without this file Ray asks the cloud providers' metadata addresses where it is running.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     monkeypatch.setenv("HOME", str(tmp_path))
@@ -55,7 +58,7 @@ def cluster(tmp_path, monkeypatch):
     node = {"num_cpus": 1, "object_store_memory": 10**8, "node_ip_address": "127.0.0.1"}
     on_sigterm = signal.getsignal(signal.SIGTERM)
     cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
-    yield cluster, cluster.add_node(**node)
+    yield cluster, cluster.add_node(**node | getattr(request, "param", {}))
     cluster.shutdown()
     signal.signal(signal.SIGTERM, on_sigterm)  # Ray leaves its own, which exits.
 
@@ -85,3 +88,43 @@ def test_a_cluster_that_loses_a_node_still_gives_the_local_samples(cluster, tmp_
         [*scenes, "shards", "--ray", cluster.address], text=True, **driver
     )
     assert "already holds 500" in again
+
+
+@pytest.mark.parametrize(
+    ("nodes", "device", "count", "needs"),
+    [
+        ([{"CPU": 8}, {"CPU": 32, "GPU": 2}], "auto", 8, {"num_gpus": 0.25, "num_cpus": 4}),
+        (
+            [{"CPU": 4, "GPU": 1}, {"CPU": 64, "GPU": 1}],
+            "cuda",
+            4,
+            {"num_gpus": 0.5, "num_cpus": 2},
+        ),
+        ([{"CPU": 8}, {"CPU": 32, "GPU": 2}], "cpu", 40, {"num_cpus": 1}),
+        ([{"memory": 1}], "auto", 1, {"num_cpus": 1}),
+    ],
+)
+def test_analysts_share_a_gpu_and_take_its_cores(nodes, device, count, needs):
+    from synthgen.run.cluster import analysts_for
+
+    assert analysts_for(nodes, SurfaceSettings(device=device)) == (count, needs)
+
+
+@pytest.mark.parametrize("cluster", [{"num_cpus": 4, "num_gpus": 1}], indirect=True)
+def test_analysts_are_kept_from_task_to_task(cluster, tmp_path, monkeypatch):
+    """The node only claims to have a GPU, which photos with their own maps never touch."""
+    import ray
+
+    from synthgen.run.cluster import analyze_remotely, connected
+
+    monkeypatch.setattr("synthgen.run.cluster._PHOTOS_PER_TASK", 1)
+    for number in range(6):
+        settings = render_room(5 * number, size=(64, 48)).write(tmp_path, str(number))
+    settings = settings.model_copy(update={"existing_text": False, "device": "cuda"})
+    photos = find_photos([tmp_path / "photos"])
+    with connected(cluster[0].address):
+        made = dict(analyze_remotely(photos, settings))
+        assert len(ray._private.state.actors()) == 2
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
+    local = [path.read_bytes() for path in analyze_photos(photos, settings)]
+    assert [made[photo] for photo in photos] == local

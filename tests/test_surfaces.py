@@ -1,14 +1,18 @@
+import os
 import subprocess
 import sys
 
 import cv2
+import h5py
 import numpy as np
 import pytest
 from PIL import Image
 
 from synthgen.errors import SynthgenError
 from synthgen.photos import DEFAULT_FOCAL, find_photos
+from synthgen.recipe.load import load_recipe
 from synthgen.recipe.surfaces import SurfaceSettings
+from synthgen.run.preparation import prepare
 from synthgen.surfaces.analysis import FIT_FOR_TEXT, Plane, SurfaceClass
 from synthgen.surfaces.analyze import SHIPPED, analyze_photos, load_surfaces
 from synthgen.surfaces.camera import resampled, size_of, unit
@@ -236,3 +240,45 @@ def test_only_the_models_need_the_extra(tmp_path, monkeypatch):
     assert "existing_text=false" in run_python(WITHOUT_EXTRA, *own_maps).stderr.splitlines()[-1]
     assert run_python(WITHOUT_EXTRA, *own_maps, "false").returncode == 0
     assert 'pip install ".[analyze]"' in run_python(WITHOUT_EXTRA, photos).stderr.splitlines()[-1]
+
+
+def test_a_photo_replaced_during_analysis_leaves_nothing_in_the_cache(tmp_path):
+    room = render_room(yaw=3, size=(64, 48))
+    settings = room.write(tmp_path).model_copy(update={"existing_text": False})
+    photos, original = find_photos([tmp_path / "photos"]), tmp_path / "original.png"
+    photos[0].path.rename(original)
+    Image.new("RGB", (64, 48), "white").save(photos[0].path)
+    with pytest.raises(SynthgenError, match="changed during the run"):
+        analyze_photos(photos, settings)
+    original.replace(photos[0].path)
+    assert load_surfaces(analyze_photos(photos, settings)[0]).planes
+
+
+def test_each_photo_gets_its_own_analysis_and_a_damaged_one_is_made_again(tmp_path):
+    for number in range(18):  # Three batches are under way at once.
+        settings = render_room(yaw=2 * number, size=(64, 48)).write(tmp_path, f"{number:02}")
+    settings = settings.model_copy(update={"existing_text": False})
+    photos = find_photos([tmp_path / "photos"])
+    paths = analyze_photos(photos, settings)
+    whole = [path.read_bytes() for path in paths]
+    assert len(set(whole)) == 18
+    for number, length in ((0, 0), (9, 20), (17, -1)):
+        paths[number].write_bytes(whole[number][:length])
+        assert [path.read_bytes() for path in analyze_photos(photos, settings)] == whole
+
+
+def test_a_damaged_copy_of_synthtexts_backgrounds_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
+    with h5py.File(tmp_path / "dset.h5", "w") as file:
+        for yaw in (0, 20):
+            room = render_room(yaw, size=(64, 48))
+            file[f"image/{yaw}"], file[f"seg/{yaw}"] = room.photo, room.faces + 1
+            file[f"depth/{yaw}"] = room.depth.T
+    settings = {"backgrounds": tmp_path / "dset.h5", "surfaces.existing_text": False}
+    recipe = load_recipe(overrides=settings)
+    whole = prepare("scenes", recipe, 0).fingerprints
+    for pattern in ("*.jpg", "*.npy", "*.png"):
+        os.truncate(min((tmp_path / "cache/synthtext").rglob(pattern)), 100)
+        assert prepare("scenes", recipe, 0).fingerprints == whole
+    min((tmp_path / "cache/synthtext").rglob("*.jpg")).unlink()
+    assert prepare("scenes", recipe, 0).fingerprints == whole

@@ -15,7 +15,7 @@ from synthgen.run.preparation import prepare
 from synthgen.surfaces.analyze import analyze_photos, load_surfaces
 from synthgen.surfaces.camera import resampled, size_of
 from synthgen.surfaces.existing_text import find_texts
-from synthgen.surfaces.ppocr import PPOCR
+from synthgen.surfaces.ppocr import PPOCR, choose_providers
 from tests.rooms import render_room
 
 
@@ -119,3 +119,11 @@ def test_only_the_search_of_new_photos_needs_an_extra(tmp_path, monkeypatch):
     with pytest.raises(SynthgenError, match=r"surfaces\.existing_text=false.*\[photos\]"):
         synthgen.words(tmp_path / "out", 1, settings=settings)
     synthgen.words(tmp_path / "out", 1, settings=settings | {"surfaces.existing_text": False})
+
+
+def test_the_search_is_on_cuda_only_if_it_is_the_device_and_onnxruntime_has_it():
+    cpu, cuda = "CPUExecutionProvider", "CUDAExecutionProvider"
+    for device, number in (("cuda", "0"), ("cuda:2", "2")):
+        (first, options), last = choose_providers(device, [cuda, cpu])
+        assert (first, options["device_id"], last) == (cuda, number, cpu)
+    assert choose_providers("cuda", [cpu]) == choose_providers("cpu", [cuda, cpu]) == [cpu]

@@ -1,15 +1,18 @@
 """Finds, checks and fingerprints what a recipe names."""
 
+import shutil
 from collections.abc import Callable, Sequence
 from numbers import Integral
 from pathlib import Path
 
+from filelock import FileLock
+
 from synthgen.datasets.synthtext_backgrounds import unpack_synthtext_backgrounds
 from synthgen.errors import SynthgenError
-from synthgen.files import cache_folder, content_digest, digest, stamp
+from synthgen.files import cache_folder, content_digest, digest, require_file, stamp
 from synthgen.fontbook.catalogue import Catalogue
 from synthgen.paint.effects import Effects
-from synthgen.photos import Photo, find_photos
+from synthgen.photos import Photo, find_photos, using_cache
 from synthgen.recipe.model import Recipe
 from synthgen.recipe.surfaces import SurfaceSettings
 from synthgen.render import RENDERERS
@@ -72,7 +75,26 @@ def _backgrounds(recipe: Recipe) -> tuple[list[Path], SurfaceSettings]:
         return recipe.backgrounds, recipe.surfaces
     if len(recipe.backgrounds) > 1:
         raise SynthgenError(f"{h5}: cannot be mixed with other backgrounds")
-    photos, depth, masks = unpack_synthtext_backgrounds(h5, cache_folder("synthtext") / stamp(h5))
+    photos, depth, masks = _unpacked(h5)
     return [photos], SurfaceSettings(
         depth_maps=str(depth), masks=str(masks), existing_text=recipe.surfaces.existing_text
     )
+
+
+def _unpacked(h5: Path) -> tuple[Path, Path, Path]:
+    """From the cache, unless a file there has been lost or cut short."""
+    require_file(h5)
+    with using_cache():
+        folder = cache_folder("synthtext") / stamp(h5)
+        receipt = folder.with_suffix(".sizes")
+
+        def sizes() -> bytes:
+            files = sorted(folder.glob("*/*"))
+            return digest([(path.name, path.stat().st_size) for path in files]).encode()
+
+        with FileLock(folder.with_suffix(".lock")):  # Shards start together.
+            if not receipt.exists() or receipt.read_bytes() != sizes():
+                shutil.rmtree(folder, ignore_errors=True)
+            unpacked = unpack_synthtext_backgrounds(h5, folder)
+            receipt.write_bytes(sizes())
+    return unpacked

@@ -78,7 +78,12 @@ _STEPS_PER_DOUBLING = 16
 
 
 def save_surfaces(surfaces: Surfaces, path: Path) -> None:
-    """Writes the header, then the planes, byte-valued maps and texts as one zlib stream."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(encode_surfaces(surfaces))
+
+
+def encode_surfaces(surfaces: Surfaces) -> bytes:
+    """The header, then the planes, byte-valued maps and texts as one zlib stream."""
     depth = (np.log2(surfaces.depth) * _STEPS_PER_DOUBLING).round().clip(-127, 127)
     parts = [_PLANE.pack(*plane.normal, plane.distance, plane.kind) for plane in surfaces.planes]
     parts += [
@@ -90,8 +95,7 @@ def save_surfaces(surfaces: Surfaces, path: Path) -> None:
     ]
     shapes = (*surfaces.depth.shape, *surfaces.regions.shape)
     header = _HEADER.pack(_MAGIC, FORMAT, *shapes, len(surfaces.planes), *surfaces.up)
-    with replacing(path) as scratch:
-        scratch.write_bytes(header + zlib.compress(b"".join(parts)))
+    return header + zlib.compress(b"".join(parts))
 
 
 def load_surfaces(path: Path) -> Surfaces:
@@ -99,7 +103,7 @@ def load_surfaces(path: Path) -> Surfaces:
         return _parse(path.read_bytes())
     except (OSError, ValueError, struct.error, zlib.error) as error:
         raise SynthgenError(
-            f"{path}: not a readable analysis ({error}); delete it and run again"
+            f"{path}: not a readable analysis ({error}); run again to have it made anew"
         ) from error
 
 

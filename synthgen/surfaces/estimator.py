@@ -1,8 +1,8 @@
 """Takes each photo's geometry, classes and own text from where the settings say."""
 
-import sys
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,8 @@ from synthgen.surfaces.own_maps import find_map, read_depth, read_mask
 from synthgen.surfaces.ppocr import PPOCR
 
 if TYPE_CHECKING:
+    import torch
+
     from synthgen.surfaces.models import BuiltInModel, DepthModel, Segmenter
 
 HEADS = Path(__file__).with_name("heads.safetensors")
@@ -37,6 +39,7 @@ class Estimator:
         if settings.inverse_depth and not settings.depth_maps:
             raise SynthgenError("surfaces.inverse_depth describes depth_maps, which is not set")
         self.settings = settings
+        self._needs_torch = not (settings.depth_maps and settings.masks)
         self.built_in_depth = not (settings.depth_model or settings.depth_maps)
         self.built_in_classes = not (settings.segmenter or settings.masks)
 
@@ -49,13 +52,10 @@ class Estimator:
 
     def __call__(
         self, photos: Sequence[Photo], images: Sequence[NDArray[np.uint8]]
-    ) -> list[tuple[Geometry, Floats, Floats]]:
-        """Each photo's geometry, chances of each class, and texts."""
+    ) -> list[tuple[Geometry, Floats]]:
+        """Each photo's geometry, and its chances of each class."""
         settings = self.settings
-        if settings.depth_maps and settings.masks:
-            built_in = depth_model = segmenter = None
-        else:
-            built_in, depth_model, segmenter = self._models
+        built_in, depth_model, segmenter = self._models
         both = built_in(images) if built_in else []
         geometries, chances = [pair[0] for pair in both], [pair[1] for pair in both]
         if depth_model:
@@ -67,10 +67,13 @@ class Estimator:
             geometries = [read_depth(find_map(folder, photo), photo, inverse) for photo in photos]
         if folder := settings.masks:
             chances = [read_mask(find_map(folder, photo), photo) for photo in photos]
-        texts = [
-            find_texts(image, self._ocr) if settings.existing_text else NO_TEXTS for image in images
-        ]
-        return list(zip(geometries, chances, texts, strict=True))
+        return list(zip(geometries, chances, strict=True))
+
+    def text_search(self) -> Callable[[NDArray[np.uint8]], Floats]:
+        """A function that gives a photo's own text, and that several threads may call."""
+        if not self.settings.existing_text:
+            return lambda _: NO_TEXTS
+        return partial(find_texts, ocr=self._ocr)
 
     @cached_property
     def _model_identities(self) -> list[str]:
@@ -79,11 +82,12 @@ class Estimator:
 
     @cached_property
     def _models(self) -> tuple["BuiltInModel | None", "DepthModel | None", "Segmenter | None"]:
+        if not self._needs_torch:
+            return None, None, None
         with needing("analyze", "analysing new photos"):
-            from synthgen.surfaces.hub import choose_device
             from synthgen.surfaces.models import BuiltInModel, DepthModel, Segmenter
 
-        settings, device = self.settings, choose_device(self.settings.device)
+        settings, device = self.settings, self._device
         return (
             BuiltInModel(HEADS, device) if self.built_in_depth or self.built_in_classes else None,
             DepthModel(settings.depth_model, device) if settings.depth_model else None,
@@ -91,10 +95,20 @@ class Estimator:
         )
 
     @cached_property
+    def _device(self) -> "torch.device":
+        with needing("analyze", "analysing new photos"):
+            from synthgen.surfaces.hub import choose_device
+
+        return choose_device(self.settings.device)
+
+    @cached_property
     def _ocr(self) -> PPOCR:
-        torch = sys.modules.get("torch")  # not loaded for a user's own maps
-        with needing("analyze", "unless surfaces.existing_text=false, analysing photos"):
-            return PPOCR(torch.get_num_threads() if torch else 0)
+        threads, device = 0, self.settings.device
+        if self._needs_torch:
+            device = str(self._device)
+            threads = import_module("torch").get_num_threads()
+        with needing("photos", "unless surfaces.existing_text=false, analysing photos"):
+            return PPOCR(threads, device)
 
 
 def _model_identity(name: str) -> str:

@@ -1,5 +1,6 @@
 """PP-OCR's detector and recogniser, run straight from the ONNX files in the `rapidocr` wheel."""
 
+from collections.abc import Collection
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -25,17 +26,28 @@ def model_files() -> list[Path]:
     return [folder / f"PP-OCRv6_{part}_small.onnx" for part in ("det", "rec")]
 
 
+def choose_providers(device: str, available: Collection[str]) -> list[Any]:
+    """CUDA first, if that is the device and this build of onnxruntime has it."""
+    kind, _, number = device.partition(":")
+    if kind != "cuda" or "CUDAExecutionProvider" not in available:
+        return ["CPUExecutionProvider"]
+    # By default cuDNN times every algorithm on each new shape, and nearly every input has one.
+    options = {"device_id": number or "0", "cudnn_conv_algo_search": "HEURISTIC"}
+    return [("CUDAExecutionProvider", options), "CPUExecutionProvider"]
+
+
 class PPOCR:
-    def __init__(self, threads: int) -> None:
-        """With 0 `threads`, onnxruntime takes one for each core."""
+    def __init__(self, threads: int, device: str = "cpu") -> None:
+        """With 0 `threads`, onnxruntime takes one for each core. `device` is named as in torch."""
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        providers = choose_providers(device, onnxruntime.get_available_providers())
         self.detector, self.recogniser = (
-            onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+            onnxruntime.InferenceSession(path, options, providers=providers)
             for path in model_files()
         )
         characters = self.recogniser.get_modelmeta().custom_metadata_map["character"]
