@@ -18,7 +18,7 @@ from synthgen.datasets.store.folder import StoreWriter
 
 def start(out, count, workers):
     command = [Path(sys.executable).with_name("synthgen"), "words", out, "-n", str(count)]
-    return psutil.Popen([*command, "--workers", str(workers)], stdout=subprocess.DEVNULL)
+    return psutil.Popen([*command, "--seed=0", f"--workers={workers}"], stdout=subprocess.DEVNULL)
 
 
 def workers(folder, count=40_000):

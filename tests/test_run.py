@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+import tomllib
 from pathlib import Path
 
 import cv2
@@ -19,7 +20,9 @@ import pytest
 import synthgen
 from synthgen.datasets.store.folder import StoreWriter
 from synthgen.errors import SynthgenError
+from synthgen.files import bundled
 from tests.pixels import corpus, draw
+from tests.rooms import render_room
 
 SYNTHGEN = str(Path(sys.executable).with_name("synthgen"))
 
@@ -43,6 +46,10 @@ def start(out, count, *options, **popen):
     return subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **popen
     )
+
+
+def as_in_a_terminal():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
 
 
 def wait_until_writing(process, out):
@@ -127,9 +134,6 @@ def test_each_line_is_used_once(tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_run_is_whole_and_resumes_to_the_same_bytes(stop, reference, tmp_path):
-    def as_in_a_terminal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
-
     process = start(
         tmp_path, 10**6, "--seed=0", start_new_session=True, preexec_fn=as_in_a_terminal
     )
@@ -138,7 +142,7 @@ def test_a_stopped_run_is_whole_and_resumes_to_the_same_bytes(stop, reference, t
         time.sleep(0.01)
     # A terminal sends Ctrl-C to the whole group.
     (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
-    assert process.communicate()[1].strip() in ("", "Aborted!")
+    assert process.communicate()[1] == ("interrupted\n" if stop == signal.SIGINT else "")
     assert_all_end(workers)
     assert process.returncode != 0
     count = max(assert_whole(tmp_path), 4500)
@@ -146,6 +150,28 @@ def test_a_stopped_run_is_whole_and_resumes_to_the_same_bytes(stop, reference, t
     resumed = synthgen.open_dataset(tmp_path)
     expected = synthgen.open_dataset(reference)
     assert all(resumed.record(index) == expected.record(index) for index in range(4500))
+
+
+@pytest.mark.parametrize("megabytes", [0, 20, 40])
+def test_ctrl_c_while_workers_start_gives_one_line(megabytes, tmp_path):
+    process = start(tmp_path, 10**6, start_new_session=True, preexec_fn=as_in_a_terminal)
+    workers = []
+    while process.poll() is None and not workers:  # Its size says how far its imports have come.
+        children = psutil.Process(process.pid).children()
+        named = [child for child in children if "--process-name" in child.cmdline()]
+        workers = [child for child in named if child.memory_info().rss > megabytes << 20]
+        time.sleep(0.005)
+    os.killpg(process.pid, signal.SIGINT)
+    assert (*process.communicate(), process.returncode) == ("", "interrupted\n", 130)
+    assert_all_end(workers)
+
+
+def test_workers_need_no_other_program(tmp_path):
+    """Slim containers have no pgrep, with which loky ends workers unless there is psutil."""
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    assert any(need.startswith("psutil") for need in project["dependencies"])
+    process = start(tmp_path, 600, env=os.environ | {"PATH": str(tmp_path)})
+    assert (process.communicate()[1], process.returncode) == ("", 0)
 
 
 def test_a_dead_worker_stops_the_run_cleanly(tmp_path):
@@ -196,6 +222,46 @@ def test_another_run_is_refused_with_the_difference(tmp_path):
 
     (tmp_path / "moved").mkdir()
     assert synthgen.words(out, 9, settings=corpus(tmp_path / "moved", "one", "two")).written == 4
+
+
+def own_assets(home):
+    render_room(size=(320, 240)).write(home)
+    shutil.copy(bundled("fonts") / "latin/Roboto-Regular.woff2", home / "face.woff2")
+    (home / "dict.txt").write_text("\n".join("onetw"))
+    return corpus(home, "one", "two") | {
+        "fonts": home / "face.woff2",
+        "backgrounds": home / "photos",
+        "text.charset_file": str(home / "dict.txt"),
+        "surfaces.depth_maps": str(home / "depth"),
+        "surfaces.masks": f"../{home.name}/masks",
+        "surfaces.existing_text": False,
+    }
+
+
+@pytest.mark.parametrize("kind", ["words", "scenes"])
+def test_a_set_holds_no_folder_of_its_maker_and_still_knows_its_assets(kind, tmp_path, monkeypatch):
+    home, out, make = tmp_path / "user-4711", tmp_path / "out", getattr(synthgen, kind)
+    settings = own_assets(home)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.chdir(home)
+    if kind == "words":
+        settings |= {"fonts": home, "surfaces.depth_model": str(home / "models/depth")}
+    make(out, 1, settings=settings, seed=0)
+    stored = (out / "data.mdb").read_bytes()
+    assert b"user-4711" not in stored and bytes(tmp_path) not in stored
+    assert synthgen.open_dataset(out).header["recipe"]["text"]["corpus"] == ["corpus.txt"]
+
+    for name, content, asset in (
+        ("dict.txt", b"o\nn\ne\nt\nw\nx", "text"),
+        ("face.woff2", (bundled("fonts") / "latin/Roboto-Bold.woff2").read_bytes(), "fonts"),
+        ("photos/room.png", cv2.imencode(".png", render_room(5, size=(320, 240)).photo)[1], "back"),
+    ):
+        original = (home / name).read_bytes()
+        (home / name).write_bytes(content)
+        with pytest.raises(SynthgenError, match=f"other {asset}"):
+            make(out, 2, settings=settings)
+        (home / name).write_bytes(original)
+    assert make(out, 2, settings=settings).written == 1
 
 
 def test_an_earlier_release_s_set_is_never_added_to(tmp_path):

@@ -11,6 +11,8 @@ from synthgen.cli import convert, fit, generate, inspect, models
 from synthgen.errors import SynthgenError
 from synthgen.version import VERSION
 
+_INTERRUPTED = 130  # typer's exit status after Ctrl-C
+
 app = typer.Typer(
     help="Training data for scene-text OCR.",
     no_args_is_help=True,
@@ -64,6 +66,10 @@ def main() -> None:
     logging.getLogger("fontTools").setLevel(logging.CRITICAL)
     try:
         app()
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            print("interrupted", file=sys.stderr)
+        raise
     except SynthgenError as error:
         sys.exit(f"error: {error}")
     except MemoryError:

@@ -1,16 +1,17 @@
 """Renders ranges of indices, in order, in this process or in a pool."""
 
-import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import Counter, deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from itertools import islice
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
@@ -82,9 +83,11 @@ def _in_pool(job: Job, spans: Iterator[range], workers: int) -> Generator[Chunk]
     )
     with lifeline, held:
         try:
-            waiting: deque[Future[Chunk]] = deque(
-                pool.submit(_render_in_worker, span) for span in islice(spans, 4 * workers)
-            )
+            waiting: deque[Future[Chunk]] = deque()
+            first = (pool.submit(_render_in_worker, span) for span in islice(spans, 4 * workers))
+            # Ctrl-C reaches only the main thread, so it cannot leave a worker half started.
+            with ThreadPoolExecutor(1, initializer=_block_interrupts) as starter:
+                starter.submit(waiting.extend, first).result()
             while waiting:
                 chunk = waiting.popleft().result()
                 waiting.extend(pool.submit(_render_in_worker, span) for span in islice(spans, 1))
@@ -95,6 +98,13 @@ def _in_pool(job: Job, spans: Iterator[range], workers: int) -> Generator[Chunk]
             ) from error
         finally:
             pool.shutdown(kill_workers=True)
+
+
+def _block_interrupts() -> None:
+    """Processes that this thread starts inherit it, and so are safe while they import."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # Starting it later would lift the block.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
 _job: Job
@@ -118,9 +128,7 @@ def _end_with_parent(lifeline: Connection) -> None:
 @cache
 def _renderer() -> Renderer:
     """Made in a task, since an error in a pool's initializer reaches nobody."""
-    renderer = RENDERERS[_job.kind](_job)
-    gc.freeze()  # Without psutil, loky collects all garbage every second.
-    return renderer
+    return RENDERERS[_job.kind](_job)
 
 
 def _render_in_worker(indices: range) -> Chunk:
