@@ -49,7 +49,9 @@ def test_scenes_on_own_photos_depth_and_masks(run, tmp_path):
     render_room().write(tmp_path)
     own = "--depth-maps depth --class-masks masks"
     assert run(f"analyze photos {own} --pictures seen").returncode == 0
-    assert run(f"scenes out -n 2 --backgrounds photos {own} --size 320x240").returncode == 0
+    assert (
+        run(f"scenes out -n 2 --backgrounds photos {own} --size 320x240 --seed 0").returncode == 0
+    )
     scene = synthgen.open_dataset(tmp_path / "out")[1]
     assert (scene.width, scene.height, scene.background.file) == (320, 240, "room.png")
     assert [path.name for path in (tmp_path / "seen").iterdir()] == ["room.png.png"]

@@ -161,6 +161,8 @@ def test_ctrl_c_while_workers_start_gives_one_line(megabytes, tmp_path):
         named = [child for child in children if "--process-name" in child.cmdline()]
         workers = [child for child in named if child.memory_info().rss > megabytes << 20]
         time.sleep(0.005)
+    workers[0].send_signal(signal.SIGINT)  # It may act on Ctrl-C well before its parent does.
+    time.sleep(0.3)
     os.killpg(process.pid, signal.SIGINT)
     assert (*process.communicate(), process.returncode) == ("", "interrupted\n", 130)
     assert_all_end(workers)

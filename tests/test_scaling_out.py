@@ -89,6 +89,17 @@ def test_a_cluster_that_loses_a_node_still_gives_the_local_samples(cluster, tmp_
     )
     assert "already holds 500" in again
 
+    crops = [SYNTHGEN, "words", "-n", "9", "--backgrounds", "photos"]
+    seeds = []
+    for _ in range(2):
+        subprocess.run([*crops, "crops", "--overwrite", "--ray", cluster.address], **driver)
+        shards = synthgen.open_dataset(tmp_path / "crops")
+        seeds.append(shards.header["seed"])
+    subprocess.run([*crops, "local-crops", f"--seed={seeds[1]}"], check=True, **driver)
+    local = synthgen.open_dataset(tmp_path / "local-crops")
+    assert seeds[0] != seeds[1] and "text search" in shards.header["assets"]
+    assert all(local.record(index) == shards.record(index) for index in range(9))
+
 
 @pytest.mark.parametrize(
     ("nodes", "device", "count", "needs"),
