@@ -73,9 +73,9 @@ def find_photos(paths: Sequence[Path]) -> list[Photo]:
     return photos
 
 
-def load_photo(photo: Photo) -> NDArray[np.uint8]:
-    """The upright RGB pixels, scaled down to a longer side of at most `WORKING_SIDE`."""
-    if max(photo.size) <= WORKING_SIDE:
+def load_photo(photo: Photo, whole: bool = False) -> NDArray[np.uint8]:
+    """The upright RGB pixels, at a longer side of at most `WORKING_SIDE` unless `whole`."""
+    if whole or max(photo.size) <= WORKING_SIDE:
         return np.array(_decode(photo.path, _unchanged(photo), photo.size))
     # A large photo is always read from its copy, so the first use and later ones agree.
     with _opened(photo.path, _small_copy(photo, partial(_unchanged, photo))) as image:

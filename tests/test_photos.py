@@ -219,6 +219,7 @@ def test_a_damaged_copy_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", True)  # as training scripts do
     quarters((1500, 1000)).save(tmp_path / "a.jpg")
     [photo] = find_photos([tmp_path])
+    assert_looks_like(load_photo(photo, whole=True), quarters((1500, 1000)))
     pixels, [copy] = load_photo(photo), (tmp_path / ".cache").rglob("*.jpg")
     whole = copy.read_bytes()
     for damaged in (b"", bytes(4), whole[:3000], whole[:3000] + bytes(len(whole) - 3000)):
