@@ -14,18 +14,19 @@ import time
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from synthgen.datasets.exporting import FORMATS, export
+from synthgen.datasets.exporting import export
+from synthgen.datasets.formats.table import WRITTEN
 from synthgen.datasets.reading import open_data
 from synthgen.datasets.writing import store_records
 from synthgen.inspection.checking import check
 from synthgen.inspection.report import write_report
 
-JOBS = (*FORMATS, "check", "check-no-decode", "report")
+JOBS = (*WRITTEN, "check", "check-no-decode", "report")
 
 
 def run(job: str, data: Path, out: Path, results: Connection) -> None:
     start = time.process_time()
-    if job in FORMATS:
+    if job in WRITTEN:
         export(data, out / job, job)
     elif job == "report":
         write_report(data, out / "report.html")

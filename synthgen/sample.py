@@ -1,16 +1,35 @@
-"""A picture with its labels. Crops and scenes share one shape."""
+"""A picture with its labels. Crops and scenes share one shape.
 
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+These classes are also the schema of the stored JSON, which is checked when it is read.
+"""
+
+from dataclasses import dataclass, field, fields
+from functools import cache
+from operator import attrgetter
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import cv2
 import numpy as np
 import orjson
+from pydantic import AfterValidator, Field, GetPydanticSchema, PositiveInt, TypeAdapter
 
 from synthgen.geometry import Image, Mask, Matrix, Points
 
 Direction = Literal["ltr", "rtl", "ttb"]
 Kind = Literal["words", "scenes"]
+FARTHEST = 1e7  # pixels; no true coordinate comes near it
+
+
+def stored_as(rows: Any) -> GetPydanticSchema:
+    """Marks an array that JSON holds as `rows`."""
+    return GetPydanticSchema(lambda _, build: build(Annotated[rows, AfterValidator(np.array)]))
+
+
+Coordinate = Annotated[float, Field(gt=-FARTHEST, lt=FARTHEST)]
+_Point = tuple[Coordinate, Coordinate]
+_Row = tuple[float, float, float]
+Quad = Annotated[Points, stored_as(tuple[_Point, _Point, _Point, _Point])]
+Polygon = Annotated[Points, stored_as(Annotated[list[_Point], Field(min_length=3)])]
 
 
 @dataclass(slots=True)
@@ -18,35 +37,56 @@ class Char:
     """One visible grapheme cluster."""
 
     text: str
-    quad: Points
+    quad: Quad
 
 
 @dataclass(slots=True)
 class Word:
     text: str
-    quad: Points
+    quad: Quad
     """4 x 2 pixels, clockwise on screen from the text's own top left."""
     ignore: bool = False
     line: int | None = None
     lang: str | None = None
     font: str | None = None
     chars: list[Char] = field(default_factory=list)
-    polygon: Points | None = None
+    polygon: Polygon | None = None
     """Of a curved word: along its top, then back along its bottom."""
+    source: Literal["drawn", "rewritten", "photo"] | None = None
+    """Of a scene's word."""
 
 
 @dataclass(slots=True)
 class Line:
     text: str
-    quad: Points
+    quad: Quad
     direction: Direction = "ltr"
 
 
 @dataclass(slots=True)
 class Background:
     file: str
-    to_image: Matrix
+    to_image: Annotated[Matrix, stored_as(tuple[_Row, _Row, _Row])]
     """From the photo's upright pixels to the sample's."""
+
+
+@dataclass(slots=True)
+class Meta:
+    """What is stored as JSON."""
+
+    width: PositiveInt
+    height: PositiveInt
+    background: Background | None
+    lines: list[Line]
+    words: list[Word]
+
+    @staticmethod
+    def parse(stored: bytes) -> "Meta":
+        """Raises ValueError if it is damaged."""
+        meta = _schema().validate_json(stored, strict=True)
+        if any(w.line is not None and not 0 <= w.line < len(meta.lines) for w in meta.words):
+            raise ValueError("a word is on a line that does not exist")
+        return meta
 
 
 class Record(NamedTuple):
@@ -85,7 +125,7 @@ class Sample:
             "height": self.height,
             "background": self.background,
             "lines": self.lines,
-            "words": [_word_to_json(word) for word in self.words],
+            "words": list(map(_stored_word, self.words)),
         }
         return Record(
             self.encoded,
@@ -95,17 +135,17 @@ class Sample:
         )
 
     @classmethod
-    def from_record(cls, record: Record) -> "Sample":
-        meta = orjson.loads(record.meta)
-        photo = meta["background"]
+    def from_record(cls, record: Record) -> Self:
+        """Raises ValueError if it is damaged."""
+        meta = Meta.parse(record.meta)
         return cls(
             record.image,
             record.label.decode(),
-            meta["width"],
-            meta["height"],
-            [Line(ln["text"], _points(ln["quad"]), ln["direction"]) for ln in meta["lines"]],
-            [_word_from_json(word) for word in meta["words"]],
-            Background(photo["file"], _points(photo["to_image"])) if photo else None,
+            meta.width,
+            meta.height,
+            meta.lines,
+            meta.words,
+            meta.background,
             None if record.mask is None else decode(record.mask, cv2.IMREAD_GRAYSCALE),
         )
 
@@ -117,33 +157,20 @@ def decode(encoded: bytes, mode: int) -> Image:
     return pixels
 
 
-def _points(rows: Any) -> Points:
-    return np.array(rows, np.float64)
+@cache
+def _schema() -> TypeAdapter[Meta]:
+    return TypeAdapter(Meta)
 
 
-def _word_to_json(word: Word) -> dict[str, Any]:
-    fields = {
-        "text": word.text,
-        "quad": word.quad,
-        "ignore": word.ignore,
-        "line": word.line,
-        "lang": word.lang,
-        "font": word.font,
-        "chars": word.chars,
-    }
-    if word.polygon is not None:
-        fields["polygon"] = word.polygon
-    return fields
+_WORD_FIELDS = [each.name for each in fields(Word)]
+_word_values = attrgetter(*_WORD_FIELDS)
 
 
-def _word_from_json(word: dict[str, Any]) -> Word:
-    return Word(
-        word["text"],
-        _points(word["quad"]),
-        word["ignore"],
-        word["line"],
-        word["lang"],
-        word["font"],
-        [Char(char["text"], _points(char["quad"])) for char in word["chars"]],
-        _points(word["polygon"]) if "polygon" in word else None,
-    )
+def _stored_word(word: Word) -> dict[str, Any]:
+    stored = dict(zip(_WORD_FIELDS, _word_values(word), strict=False))
+    # orjson takes several times as long over a class with slots, and characters are many.
+    stored["chars"] = [{"text": char.text, "quad": char.quad} for char in word.chars]
+    for name in ("polygon", "source"):
+        if stored[name] is None:
+            del stored[name]
+    return stored

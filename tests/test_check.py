@@ -6,13 +6,14 @@ from typer import Typer
 from typer.testing import CliRunner
 
 import synthgen
-from synthgen.cli import convert
+from synthgen.cli import convert, inspect
 from synthgen.datasets.writing import header_of_no_run, store_records
 from synthgen.inspection.checking import check
 from tests.labelled import awkward_crops, awkward_scenes, crop, picture, stored
+from tests.test_formats_reading import files
 
 app = Typer()
-for command in (convert.check, convert.export, convert.merge):
+for command in (convert.check, convert.export, convert.merge, inspect.preview):
     app.command()(command)
 
 
@@ -22,7 +23,9 @@ def run(*arguments):
 
 @pytest.mark.parametrize(("kind", "count"), [("words", 60), ("scenes", 3)])
 def test_what_synthgen_draws_has_no_fault(tmp_path, kind, count):
-    getattr(synthgen, kind)(tmp_path, count, settings={"text.lang": "en,ar,hi,ja"}, workers=1)
+    getattr(synthgen, kind)(
+        tmp_path, count, settings={"text.lang": "en,ar,hi,ja"}, seed=0, workers=1
+    )
     assert not check(tmp_path).faults
 
 
@@ -59,7 +62,8 @@ def whole(**fields):
         (first_word(line=lambda _: 3), "cannot be read"),
         (first_word(quad=lambda quad: quad[::-1].copy()), "anticlockwise"),
         (first_word(quad=lambda quad: quad[[0, 1, 3, 2]]), "crossed"),
-        (first_word(quad=lambda quad: quad * np.nan), "flat"),
+        (first_word(quad=lambda quad: quad * np.nan), "cannot be read"),
+        (first_word(quad=lambda quad: quad * (1, 0)), "flat"),
         (first_word(quad=lambda quad: quad[:3]), "cannot be read"),
         (first_word(quad=lambda quad: quad + 20), "leave the picture"),
     ],
@@ -102,6 +106,17 @@ def test_charset_coverage(tmp_path):
 def test_the_command_exits_with_1_on_a_fault(tmp_path):
     done = run("check", stored(tmp_path, [], "words"))
     assert done.exit_code == 1 and "fault: holds no samples" in done.stdout
+
+
+def test_commands_take_a_format_where_two_readings_remain(tmp_path):
+    data = files(tmp_path / "set", {"a.jpg": picture(), "labels.tsv": 'a.jpg\t"x"'})
+    assert "--format csv" in str(run("check", data).exception)
+    assert '"x": 1' in run("check", data, "--json", "--format", "csv").stdout
+    export = "export", data, tmp_path / "out", "--format", "lmdb"
+    assert "--from verbatim" in str(run(*export).exception)
+    assert run(*export, "--from", "verbatim").exit_code == 0
+    assert synthgen.open_dataset(tmp_path / "out").label(0) == '"x"'
+    assert run("preview", data, "-o", tmp_path / "a.html", "--format", "csv").exit_code == 0
 
 
 def test_the_export_and_merge_commands(tmp_path):

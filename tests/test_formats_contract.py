@@ -2,21 +2,26 @@
 
 import errno
 import json
+import pickle
 import re
 import tarfile
 
+import cv2
 import lmdb
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from scipy.io import loadmat
 
-from synthgen.cli.convert import FORMATS as FORMATS_HELP
-from synthgen.datasets.exporting import FORMATS, export
+from synthgen.cli.formats import READ
+from synthgen.cli.formats import WRITTEN as WRITTEN_HELP
+from synthgen.datasets.exporting import export
+from synthgen.datasets.formats.table import FORMATS, READINGS, WRITTEN
 from synthgen.datasets.reading import open_data
 from synthgen.datasets.store.folder import Store
 from synthgen.errors import SynthgenError
-from tests.labelled import AWKWARD, awkward_crops, awkward_scenes, boxes, crop, stored
+from synthgen.inspection.checking import check
+from tests.labelled import awkward_crops, awkward_scenes, boxes, crop, stored
 
 # Each reader yields (image bytes, label or None, [(text, points)] or None).
 
@@ -29,6 +34,12 @@ def rows(path):
 
 def load(path):
     return json.loads(path.read_bytes())
+
+
+def same_pixels(encoded, sample):
+    return np.array_equal(
+        cv2.imdecode(np.frombuffer(encoded, np.uint8), 1)[..., ::-1], sample.image
+    )
 
 
 def meta_boxes(meta):
@@ -87,6 +98,12 @@ def read_easyocr(out):
         yield (out / name).read_bytes(), label, None
 
 
+def read_tesseract(out):
+    for path in sorted(out.glob("*.gt.txt")):
+        (label,) = rows(path)
+        yield (out / path.name.replace(".gt.txt", ".png")).read_bytes(), label, None
+
+
 def read_icdar(out):
     for path in sorted(out.glob("gt_img_*.txt"), key=lambda path: int(path.stem[7:])):
         found = []
@@ -138,7 +155,7 @@ def read_lmdb(out):
             yield image, label.decode(), meta_boxes(json.loads(meta))
 
 
-@pytest.fixture(params=FORMATS)
+@pytest.fixture(params=WRITTEN)
 def format(request):
     return request.param
 
@@ -152,7 +169,7 @@ def crops(tmp_path):
 def test_images_labels_and_boxes_arrive_exactly(tmp_path, format, kind, make):
     samples, out = make(), tmp_path / "out"
     data = stored(tmp_path / "data", samples, kind)
-    if kind == "scenes" and not FORMATS[format].takes_scenes:
+    if kind == "scenes" and not WRITTEN[format].takes_scenes:
         with pytest.raises(SynthgenError, match="--crops"):
             export(data, out, format)
         return
@@ -161,7 +178,7 @@ def test_images_labels_and_boxes_arrive_exactly(tmp_path, format, kind, make):
     for sample, (image, label, found) in zip(
         samples, globals()[f"read_{format}"](out), strict=True
     ):
-        assert image == sample.encoded
+        assert image == sample.encoded or (format == "tesseract" and same_pixels(image, sample))
         assert label in (None, sample.label) and found in (None, boxes(sample.words))
     assert all(re.fullmatch(r"[a-z0-9_.-]+", path.name) for path in out.rglob("*"))
 
@@ -177,18 +194,55 @@ def test_a_label_is_exact_or_its_sample_is_counted_as_left_out(tmp_path, format,
         assert (found[0][0] if text is None else text) == label
 
 
-@pytest.mark.parametrize("format", ["folder", "paddleocr", "lmdb"])
-def test_exported_crops_open_again(crops, tmp_path, format):
-    export(crops, tmp_path / "out", format)
-    assert [sample.label for sample in open_data(tmp_path / "out")] == AWKWARD
+WHOLE = ("lmdb", "folder", "parquet", "webdataset")
 
 
-@pytest.mark.parametrize("format", ["icdar", "paddleocr", "synthtext", "lmdb"])
-def test_exported_scenes_open_again(tmp_path, format):
-    export(stored(tmp_path / "data", awkward_scenes(), "scenes"), tmp_path / "out", format)
-    again = open_data(tmp_path / "out")
-    assert again.kind == "scenes"
-    assert [boxes(s.words) for s in again] == [boxes(s.words) for s in awkward_scenes()]
+@pytest.mark.parametrize(("kind", "make"), [("words", awkward_crops), ("scenes", awkward_scenes)])
+def test_every_format_makes_the_round_trip(tmp_path, format, kind, make):
+    if kind == "scenes" and not WRITTEN[format].takes_scenes:
+        return
+    samples = make()
+    samples[0].mask = np.eye(samples[0].height, samples[0].width, dtype=np.uint8)
+    out = export(stored(tmp_path / "data", samples, kind), tmp_path / "out", format).out
+    again = open_data(out)
+    assert again.kind == ("scenes" if format in ("icdar", "coco", "synthtext") else kind)
+    assert check(out).ok and not again.warnings and len(open_data(out, format=format)) == len(again)
+    for before, after in zip(samples, pickle.loads(pickle.dumps(again)), strict=True):
+        assert same_pixels(after.encoded, before)
+        assert after.label == before.label or again.kind != kind
+        if again.kind == "scenes":
+            assert boxes(after.words) == boxes(before.words)
+        if format in WHOLE:
+            assert after.to_record() == before.to_record()
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ['"1,000"'],
+        ['"a""b"', "c"],
+        ['"x"', '"y"'],
+        ["1,000", "2,000"],
+        ["Latin,x"],
+        ["0,a"],
+        ["007"],
+    ],
+)
+def test_labels_that_look_like_another_form_come_back(tmp_path, format, labels):
+    data = stored(tmp_path / "data", list(map(crop, labels)), "words")
+    assert [s.label for s in open_data(export(data, tmp_path / "out", format).out)] == labels
+
+
+def test_each_side_of_a_split_opens_and_the_two_together_do_not(crops, tmp_path, format):
+    out = export(crops, tmp_path / "out", format, val=0.2).out
+    sides = {
+        "paddleocr": ("train.txt", "val.txt"),
+        "parquet": ("data/train-*", "data/validation-*"),
+        "webdataset": ("train-*", "val-*"),
+    }.get(format, ("train", "val"))
+    assert [len(open_data(out / side)) for side in sides] == [15, 4]
+    with pytest.raises(SynthgenError, match="give one"):
+        open_data(out)
 
 
 def test_a_split_has_two_sides(crops, tmp_path, format):
@@ -222,5 +276,6 @@ def test_a_failure_half_way_leaves_nothing(crops, tmp_path, format, failure, mon
     assert list(tmp_path.iterdir()) == [crops]
 
 
-def test_the_help_names_every_format(format):
-    assert format in FORMATS_HELP
+def test_the_help_names_every_format():
+    assert WRITTEN_HELP.split(", ") == list(WRITTEN)
+    assert set(re.split("[ ,.;:]+", READ)) > {*FORMATS, *READINGS}

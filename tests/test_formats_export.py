@@ -206,11 +206,14 @@ def test_a_missing_library_is_explained(exported, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"format": "yolo"}, "should be one of folder"),
+        ({"format": "yolo"}, "should be one of lmdb"),
         ({"val": 1}, "between 0 and 1"),
         ({"val": float("nan")}, "between 0 and 1"),
         ({"val": 0.5}, "too few samples"),
         ({"crops": True}, "holds crops already"),
+        ({"polygons": True}, "goes with --format icdar"),
+        ({"multiline": "stack"}, "join, space or split"),
+        ({"from_format": "yolo"}, "--from yolo: should be one of"),
         ({"margin": 0.1}, "goes with --crops"),
         ({"format": "paddleocr"}, "nothing to export: the label has a tab"),
     ],
@@ -222,7 +225,7 @@ def test_mistakes_are_named_and_write_nothing(exported, tmp_path, options, messa
 
 
 def test_drawn_crops_keep_their_boxes_and_masks_and_no_run_extends_an_export(tmp_path):
-    synthgen.words(tmp_path / "data", 4, settings={"masks": True}, workers=1)
+    synthgen.words(tmp_path / "data", 4, settings={"masks": True}, seed=0, workers=1)
     out = export(tmp_path / "data", tmp_path / "out", "folder").out
     rows = map(json.loads, (out / "metadata.jsonl").read_bytes().splitlines())
     for sample, row in zip(open_data(tmp_path / "data"), rows, strict=True):
@@ -234,7 +237,7 @@ def test_drawn_crops_keep_their_boxes_and_masks_and_no_run_extends_an_export(tmp
 
 def test_tall_crops_are_turned_as_paddleocr_turns_them(tmp_path):
     settings = {"text.patterns": "北京东路", "words.vertical": 0.5, "masks": True}
-    data = synthgen.words(tmp_path / "data", 8, settings=settings, workers=1).out
+    data = synthgen.words(tmp_path / "data", 8, settings=settings, seed=0, workers=1).out
     assert "--turn-tall" in str(export(data, tmp_path / "plain", "paddleocr"))
     out = export(data, tmp_path / "out", "lmdb", turn_tall=True).out
     assert synthgen.check(out).ok

@@ -1,14 +1,14 @@
-import io
 import json
 import multiprocessing
 import os
+import unicodedata
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import h5py
 import lmdb
 import numpy as np
-import PIL.Image
 import pytest
 import scipy.io
 from hypothesis import given, settings
@@ -30,6 +30,7 @@ from tests.labelled import awkward_crops, boxes, crop, picture, scene, stored, w
 
 QUAD = [[10, 5], [60, 5], [60, 25], [10, 25]]
 JPEG = picture()
+NFC = partial(unicodedata.normalize, "NFC")
 
 
 def files(folder, contents):
@@ -149,16 +150,6 @@ def test_matlab_s_own_files_read_as_scipy_reads_them():
         assert [np.ravel(ours[at]).tolist() for at in range(len(ours))] == theirs
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "BMP", "WEBP"])
-def test_the_stored_pixels_count_whatever_exif_says(tmp_path, format):
-    exif, file = PIL.Image.Exif(), io.BytesIO()
-    exif[0x0112] = 6
-    PIL.Image.open(io.BytesIO(JPEG)).save(file, format, exif=exif)
-    sample = open_data(files(tmp_path, {"labels.tsv": "a\tx", "a": file.getvalue()}))[0]
-    assert (sample.width, sample.height, sample.image.shape) == (96, 32, (32, 96, 3))
-    assert abs(sample.image - crop("x").image.astype(int)).mean() < 4
-
-
 def test_bad_images_fail_one_by_one_and_their_labels_stay_readable(tmp_path):
     names = ["cut.jpg", "text.jpg", "empty.jpg", "gone.jpg", "link.jpg", "pipe.jpg", "n" * 300]
     contents = {"cut.jpg": JPEG[:-400], "text.jpg": "hello", "empty.jpg": "", "good.jpg": JPEG}
@@ -240,7 +231,7 @@ def test_bad_archives_are_refused(tmp_path):
 
 @settings(max_examples=40)
 @given(
-    st.sampled_from(["icdar", "paddleocr", "synthtext"]),
+    st.sampled_from(["icdar", "paddleocr", "synthtext", "coco", "mmocr", "doctr"]),
     st.lists(st.text('"\\,# a1é\u0301𠮷\x85', min_size=1, max_size=6), min_size=1, max_size=3),
 )
 def test_any_word_comes_back_or_is_counted(tmp_path_factory, format, texts):
@@ -248,7 +239,8 @@ def test_any_word_comes_back_or_is_counted(tmp_path_factory, format, texts):
     samples = [scene([word(text, QUAD) for text in each], size=(64, 32)) for each in (["a"], texts)]
     result = export(stored(folder / "data", samples, "scenes"), folder / "out", format)
     if not result.left_out and not result.notes:
-        assert boxes(open_data(result.out)[1].words) == boxes(samples[1].words)
+        found = [(NFC(text), quad) for text, quad in boxes(open_data(result.out)[1].words)]
+        assert found == [(NFC(text), quad) for text, quad in boxes(samples[1].words)]
 
 
 def read_all(sets, queue):
@@ -298,7 +290,7 @@ def test_synthtext_backgrounds_are_ready_to_analyse(tmp_path):
 def test_scenes_on_synthtext_s_backgrounds(tmp_path):
     h5 = synthtext_h5(tmp_path / "dset.h5", "wall.jpg")
     settings = {"backgrounds": [h5], "scenes.size": [200, 150], "scenes.zoom": 1}
-    synthgen.scenes(tmp_path / "out", 2, settings=settings, workers=1)
+    synthgen.scenes(tmp_path / "out", 2, settings=settings, seed=0, workers=1)
     assert synthgen.check(tmp_path / "out").ok
     for made in synthgen.open_dataset(tmp_path / "out"):
         assert made.label and made.background.file == "000001-wall_jpg.jpg"

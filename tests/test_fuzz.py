@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synthgen.datasets.dataset import readable_samples
-from synthgen.datasets.exporting import FORMATS, export
+from synthgen.datasets.exporting import export
 from synthgen.datasets.formats.icdar import read_boxes
+from synthgen.datasets.formats.table import WRITTEN
 from synthgen.datasets.reading import open_data
 from synthgen.datasets.writing import header_of_no_run, store_records
 from synthgen.errors import SynthgenError
@@ -45,8 +46,20 @@ def damaged(content, changes):
 
 @fuzz
 @given(
-    st.sampled_from(["labels.tsv", "gt_a.txt", "det.txt"]),
-    st.sampled_from(["", "a.jpg\t", "1,2,3,4", 'a.jpg\t[{"transcription":"a","points":']),
+    st.sampled_from(["labels.tsv", "gt_a.txt", "det.txt", "labels.csv", "a.txt", "a.gt", "a.json"]),
+    st.sampled_from(
+        [
+            "",
+            "a.jpg\t",
+            "a.jpg,",
+            "a.jpg ",
+            "file,label\n",
+            "1,2,3,4",
+            "1,2,3,4,5,6,7,8,",
+            '{"a.jpg":',
+            'a.jpg\t[{"transcription":"a","points":',
+        ]
+    ),
     joined(*'0123456789,,,  \t\n"\\#.-e[]{}:/\0', "a.jpg", '"points":', "[[1,2]", ",[3,4]", "]}]"),
 )
 def test_lists_of_labels(tmp_path_factory, name, start, rest):
@@ -80,6 +93,24 @@ def test_gt_mat(mat, changes):
         assert check(files(folder, {"gt.mat": damaged(content, changes)})).samples <= 1
 
 
+@pytest.fixture(scope="module")
+def packed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packed")
+    data = stored(folder / "data", [scene([word("ab", (2, 2, 12, 9))], size=(16, 16))], "scenes")
+    outs = [export(data, folder / name, name).out for name in WRITTEN if WRITTEN[name].takes_scenes]
+    suffixes = ".json", ".jsonl", ".parquet", ".tar"
+    return [(p, p.read_bytes()) for out in outs for p in out.rglob("*") if p.suffix in suffixes]
+
+
+@fuzz
+@given(st.integers(0, 99), changes)
+def test_json_parquet_and_tar(packed, choice, changes):
+    path, content = packed[choice % len(packed)]
+    path.write_bytes(damaged(content, changes))
+    with suppress(SynthgenError):
+        assert check(path).samples <= 2
+
+
 def places(value):
     """Each container in some JSON, with each of its keys or its first index."""
     for key in value if isinstance(value, dict) else range(len(value))[:1]:
@@ -94,7 +125,7 @@ def places(value):
     st.sampled_from(
         [None, True, -1, 0, 2**63, 1e300, "", "x", [], {}, [[]], [[1, 2]], [[None, 1]] * 4]
     ),
-    st.sampled_from(sorted(FORMATS)),
+    st.sampled_from(sorted(WRITTEN)),
     st.sampled_from(
         [
             {},
@@ -102,6 +133,7 @@ def places(value):
             {"visual_order": True},
             {"crops": True, "turn_tall": True},
             {"val": 0.5},
+            {"crops": True, "multiline": "split"},
         ]
     ),
 )

@@ -1,4 +1,5 @@
 import io
+import re
 import shutil
 import tomllib
 
@@ -7,9 +8,11 @@ import PIL.Image
 import pytest
 
 import synthgen
+from synthgen.datasets.writing import header_of_no_run, store_records
 from synthgen.errors import SynthgenError
 from synthgen.inspection.report import write_report
 from tests.labelled import awkward_scenes, crop, picture, stored
+from tests.test_formats_reading import files
 
 MARKUP = ['"><script>document.title=1</script>', "</title></svg><h1>x</h1>", "$title &amp;"]
 
@@ -17,7 +20,7 @@ MARKUP = ['"><script>document.title=1</script>', "</title></svg><h1>x</h1>", "$t
 @pytest.fixture(scope="module")
 def drawn(tmp_path_factory):
     folder = tmp_path_factory.mktemp("drawn")
-    return synthgen.words(folder, 30, settings={"masks": True}, workers=1).out
+    return synthgen.words(folder, 30, settings={"masks": True}, seed=0, workers=1).out
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +104,24 @@ def test_mistakes_write_nothing(drawn, tmp_path, name, n, message):
     with pytest.raises(SynthgenError, match=message):
         write_report(drawn, tmp_path / name, n=n)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("kind", ["0.2.0", "shards", "list"])
+def test_the_page_names_no_folder_above_a_file(tmp_path, kind):
+    home = tmp_path / "alice"
+    recipe = {
+        "fonts": ["/home/alice/fonts", "C:\\Users\\alice\\a.ttf"],
+        "text": {"corpus": ["../alice/words.txt"]},
+        "surfaces": {"depth_model": "/home/alice/depth", "segmenter": "maker/model"},
+    }
+    records = [crop("a").to_record(), crop("b").to_record()._replace(image=b"broken")]
+    data = home / "set"
+    if kind == "list":
+        data = files(data, {"a.jpg": picture(), "labels.tsv": "a.jpg\ta\nb.jpg\tb"}) / "labels.tsv"
+    else:
+        folder = data / "shard-0" if kind == "shards" else data
+        store_records(records, folder, header_of_no_run("words") | {"recipe": recipe})
+    write_report(data, tmp_path / "report.html")
+    page = re.sub('base64,[^"]*', "", (tmp_path / "report.html").read_text("utf-8"))
+    assert "alice" not in page and '<figure class="broken">' in page
+    assert kind == "list" or all(name in page for name in ("a.ttf", "words.txt", "maker/model"))

@@ -1,7 +1,9 @@
 import copy
+import random
 import resource
 from pathlib import Path
 
+import lmdb
 import pytest
 
 import synthgen
@@ -17,7 +19,7 @@ TOTAL = 12
 
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
-    return Store(synthgen.words(tmp_path_factory.mktemp("local"), TOTAL, workers=1).out)
+    return Store(synthgen.words(tmp_path_factory.mktemp("local"), TOTAL, seed=0, workers=1).out)
 
 
 def records(data):
@@ -76,19 +78,25 @@ def test_check_reports_and_merge_refuses(tmp_path, local, spans, changes, messag
     assert message in caplog.text
 
 
-def test_more_shards_than_a_process_may_have_open(tmp_path, local):
+@pytest.mark.parametrize("may_rise", [True, False])
+def test_more_shards_than_a_process_may_have_open(tmp_path, local, monkeypatch, may_rise):
     for first in range(100):
         store_records(
             [local.record(0)], tmp_path / f"shard-{first}", {**local.header, "first": first}
         )
-    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(
-        resource.RLIMIT_NOFILE, (len(list(Path("/dev/fd").iterdir())) + 160, limits[1])
-    )
+    limits, set_limits = resource.getrlimit(resource.RLIMIT_NOFILE), resource.setrlimit
+    low = len(list(Path("/dev/fd").iterdir())) + 90
+    set_limits(resource.RLIMIT_NOFILE, (low, limits[1]))
+    if not may_rise:  # A real hard limit could never be raised again.
+        monkeypatch.setattr(resource, "getrlimit", lambda _: (low, low))
+        monkeypatch.setattr(resource, "setrlimit", lambda *_: None)
     try:
-        assert len(list(open_data(tmp_path))) == 100
+        data, opened, real = open_data(tmp_path), [], lmdb.open
+        monkeypatch.setattr(lmdb, "open", lambda *a, **k: opened.append(a) or real(*a, **k))
+        assert all(data.label(index) for index in random.Random(0).sample(range(100), 100))
+        assert bool(opened) != may_rise
     finally:
-        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+        set_limits(resource.RLIMIT_NOFILE, limits)
 
 
 def test_merge_needs_shards(tmp_path, local):

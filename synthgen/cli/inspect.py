@@ -7,6 +7,7 @@ from typer import Argument, Option, echo
 
 import synthgen
 from synthgen.cli import options
+from synthgen.cli.formats import DataFormat
 
 
 def preview(
@@ -17,9 +18,10 @@ def preview(
     ] = None,
     boxes: Annotated[bool, Option(help="Words in green, ignored words in red.")] = True,
     real: Annotated[Path | None, Option(help="A set to show beside it in the report.")] = None,
+    format: DataFormat = None,
 ) -> None:
     """Draw samples with their boxes and labels."""
-    synthgen.preview(data, out, n, boxes=boxes, real=real)
+    synthgen.preview(data, out, n, boxes=boxes, real=real, format=format)
     print(out)
 
 

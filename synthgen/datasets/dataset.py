@@ -10,6 +10,7 @@ import numpy as np
 
 from synthgen.datasets.pictures import plain_picture
 from synthgen.errors import SynthgenError
+from synthgen.progress import progress
 from synthgen.sample import Kind, Record, Sample
 
 
@@ -25,6 +26,8 @@ class Dataset(Sequence[Sample]):
         """How synthgen made it; empty for a foreign set."""
         self.faults: list[str] = []
         """What is wrong with the set as a whole, though it can be read."""
+        self.warnings: list[str] = []
+        """What was passed over in reading it."""
 
     @abstractmethod
     def __getitem__(self, index: int) -> Sample: ...  # type: ignore[override]
@@ -55,6 +58,23 @@ class Dataset(Sequence[Sample]):
 def spread(total: int, count: int) -> list[int]:
     """Up to `count` indices, evenly from first to last."""
     return [round(index) for index in np.linspace(0, total - 1, min(count, total))]
+
+
+def walk(data: Dataset, doing: str) -> Iterator[int]:
+    """Every index, under a progress bar that is redrawn too seldom to slow the work."""
+    step = 2000 if data.kind == "words" else 50
+    with progress(doing, len(data)) as advance:
+        for start in range(0, len(data), step):
+            indices = range(len(data))[start : start + step]
+            yield from indices
+            advance(len(indices))
+
+
+def parsed(record: Record, where: str) -> Sample:
+    try:
+        return Sample.from_record(record)
+    except ValueError:
+        raise SynthgenError(f"{where}: its boxes or its mask are damaged") from None
 
 
 def readable_samples(data: Dataset, most: int | None = None) -> Iterator[Sample]:

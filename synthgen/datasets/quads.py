@@ -1,12 +1,14 @@
-"""The shape of a four-cornered box."""
+"""The shapes of words: quads, and polygons where they curve."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
 
-from synthgen.geometry import Points
-from synthgen.sample import Word
+from synthgen.geometry import Points, bounds, corners
+from synthgen.sample import Char, Word
 
 
 def well_formed(quad: Any) -> Any:
@@ -34,7 +36,34 @@ def outline(word: Word) -> Points:
     return word.quad if word.polygon is None else word.polygon
 
 
+def moved_word(word: Word, move: Callable[[Points], Points]) -> Word:
+    return replace(
+        word,
+        quad=move(word.quad),
+        chars=[Char(char.text, move(char.quad)) for char in word.chars],
+        polygon=None if word.polygon is None else move(word.polygon),
+    )
+
+
 def quad_round(polygon: Points) -> Points:
-    """The smallest turned rectangle round a polygon, from the corner nearest to its start."""
-    quad = cv2.boxPoints(cv2.minAreaRect(polygon.astype(np.float32))).astype(np.float64)
-    return np.roll(quad, -np.linalg.norm(quad - polygon[0], axis=1).argmin(), axis=0).round(1)
+    """A turned rectangle round a polygon, from the text's top left."""
+    along = _course(polygon)
+    if along is None:
+        quad = cv2.boxPoints(cv2.minAreaRect(polygon.astype(np.float32))).astype(np.float64)
+        return np.roll(quad, -np.linalg.norm(quad - polygon[0], axis=1).argmin(), axis=0).round(1)
+    axes = np.array((along, (-along[1], along[0])))
+    return np.asarray(corners(bounds(polygon @ axes.T)) @ axes).round(1)
+
+
+def _course(polygon: Points) -> Points | None:
+    """Which way the middle of the text runs, if the points go along its top and back in pairs.
+
+    The ends say little: on an arc they point anywhere, and may almost meet.
+    """
+    half, odd = divmod(len(polygon), 2)
+    top, bottom = polygon[:half], polygon[: half - 1 : -1]
+    if odd or (heights := np.linalg.norm(top - bottom, axis=1)).max() >= 2 * heights.min():
+        return None
+    spine = top + bottom
+    along: Points = spine[-1 - half // 4] - spine[half // 4]
+    return along / length if (length := np.linalg.norm(along)) else None

@@ -5,8 +5,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from synthgen.datasets.quads import moved_word
 from synthgen.geometry import Points
-from synthgen.sample import Background, Char, Line, Sample, decode
+from synthgen.sample import Background, Line, Sample, decode
 from synthgen.typeset import clusters
 from synthgen.typeset.clusters import reads_right_to_left
 
@@ -37,15 +38,6 @@ def turned(crop: Sample) -> Sample:
     def moved(points: Points) -> Points:
         return np.asarray(points @ matrix[:2, :2].T + matrix[:2, 2]).round(1)
 
-    words = [
-        replace(
-            word,
-            quad=moved(word.quad),
-            chars=[Char(char.text, moved(char.quad)) for char in word.chars],
-            polygon=None if word.polygon is None else moved(word.polygon),
-        )
-        for word in crop.words
-    ]
     photo = crop.background
     return Sample(
         cv2.imencode(".png", np.rot90(decode(crop.encoded, cv2.IMREAD_COLOR)))[1].tobytes(),
@@ -53,7 +45,7 @@ def turned(crop: Sample) -> Sample:
         crop.height,
         crop.width,
         [replace(line, quad=moved(line.quad)) for line in crop.lines],
-        words,
+        [moved_word(word, moved) for word in crop.words],
         Background(photo.file, matrix @ photo.to_image) if photo else None,
         None if crop.mask is None else np.rot90(crop.mask),
     )

@@ -1,5 +1,7 @@
 """The files of a foreign data set, in a folder or a zip. No name reaches anything outside it."""
 
+import fnmatch
+import io
 import os
 import posixpath
 import re
@@ -8,7 +10,9 @@ import zipfile
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 
 from synthgen.errors import SynthgenError
 from synthgen.files import require_file
@@ -19,11 +23,12 @@ MOST_MEMBERS = 2_000_000
 MOST_INFLATION = 100
 LONGEST_LINE = 1_000_000
 _SMALL_ARCHIVE = 1 << 24  # unpacked; this much is harmless however well it was packed
+_OPENING = 1 << 16  # bytes
 _DRIVE = re.compile("[A-Za-z]:")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError)
 
 
-class Source(ABC):
+class Files(ABC):
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, path.resolve().name
 
@@ -38,30 +43,63 @@ class Source(ABC):
     def read(self, name: str, most: int = -1) -> bytes:
         """The file, or only its first `most` bytes."""
 
-    def where(self, name: str) -> str:
-        return f"{self.path}/{name}"
+    @abstractmethod
+    def open(self, name: str) -> AbstractContextManager[BinaryIO]:
+        """For a large file, of which only parts are wanted."""
 
-    def lines(self, name: str) -> Iterator[tuple[str, str]]:
-        """Each line of a UTF-8 file that is not blank, after its place for use in messages."""
+    def where(self, name: str, line: int = 0) -> str:
+        return f"{self.path}/{name}" + (f", line {line}" if line else "")
+
+    def opening(self, name: str) -> str:
+        """How a file starts, to tell its format by. What is wrong with it shows when it is read."""
+        start = self.read(name, _OPENING) if self.has(name) else b""
+        return start.decode("utf-8-sig", "ignore").replace("\0", "").replace("\r", "\n")
+
+    def text(self, name: str) -> str:
+        """A UTF-8 file, with plain line ends."""
+        content = self.read(name)
+        if b"\0" in content[:8]:
+            raise SynthgenError(f'{self.where(name)}: UTF-16, or "Unicode text"; save it as UTF-8')
         try:
-            text = self.read(name).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+            return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:
             number = error.object.count(b"\n", 0, error.start) + 1
             raise SynthgenError(
                 f"{self.where(name)}, line {number}: not UTF-8; save it as UTF-8"
             ) from None
-        number, at = 1, 0
+
+    def short_lines(self, name: str) -> str:
+        """As `text`, for a file that is taken apart line by line."""
+        text = self.text(name)
+        if long := re.search(f"^.{{{LONGEST_LINE + 1}}}", text, re.MULTILINE):
+            place = self.where(name, text.count("\n", 0, long.start()) + 1)
+            raise SynthgenError(f"{place}: over {LONGEST_LINE:,} characters")
+        return text
+
+    def lines(self, name: str) -> Iterator[tuple[int, str]]:
+        """Each line that is not blank, after its number."""
         # Not splitlines(), which also breaks at characters that a label may hold.
-        for match in re.finditer(".+", text):
-            number, at = number + text.count("\n", at, match.start()), match.end()
-            place = f"{self.where(name)}, line {number}"
-            if at - match.start() > LONGEST_LINE:
-                raise SynthgenError(f"{place}: over {LONGEST_LINE:,} characters")
-            if match[0].strip():
-                yield place, match[0]
+        lines = enumerate(self.short_lines(name).split("\n"), 1)
+        return ((number, line) for number, line in lines if line.strip())
+
+    def inside(self, folder: str, name: str, place: str) -> str:
+        """Our name for what a list calls `name`, be that absolute or from `folder`."""
+        path = name.replace("\\", "/")
+        if path.startswith("/") or _DRIVE.match(path):
+            found = self._relative(path)
+        else:
+            found = posixpath.normpath(posixpath.join(folder, path))
+        if found is None or found.partition("/")[0] == "..":
+            raise SynthgenError(
+                f"{place}: {name[:80]!r} should be a path inside the data set's folder"
+            )
+        return found
+
+    def _relative(self, absolute: str) -> str | None:
+        return None
 
 
-class Folder(Source):
+class Folder(Files):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._root = path.resolve()
@@ -78,20 +116,30 @@ class Folder(Source):
         return os.path.isfile(self._root / name)  # noqa: PTH113 (Path's raises on long names)
 
     def read(self, name: str, most: int = -1) -> bytes:
+        with self.open(name, 0) as file:
+            if most < 0 and os.fstat(file.fileno()).st_size > LARGEST_FILE:
+                raise SynthgenError(f"{self.where(name)}: over {LARGEST_FILE >> 30} GiB")
+            return file.read(most)
+
+    @contextmanager
+    def open(self, name: str, buffering: int = -1) -> Iterator[BinaryIO]:
         try:
             path = self._real(name)
-            status = os.stat(path)  # noqa: PTH116 (Path would double the time)
-            if not stat.S_ISREG(status.st_mode):
+            if not stat.S_ISREG(os.stat(path).st_mode):  # noqa: PTH116 (Path would double the time)
                 raise FileNotFoundError
-            if most < 0 and status.st_size > LARGEST_FILE:
-                raise SynthgenError(f"{self.where(name)}: over {LARGEST_FILE >> 30} GiB")
-            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-                return file.read(most)
+            with open(path, "rb", buffering=buffering) as file:  # noqa: PTH123
+                yield file
         except FileNotFoundError:
             raise SynthgenError(f"{self.where(name)}: no such file") from None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise SynthgenError(f"{self.where(name)}: {reason}") from error
+
+    def _relative(self, absolute: str) -> str | None:
+        with suppress(ValueError):
+            if Path(absolute).is_absolute():
+                return Path(os.path.realpath(absolute)).relative_to(self._root).as_posix()
+        return None
 
     def _real(self, name: str) -> str:
         root = os.path.join(self._root, "")  # noqa: PTH118
@@ -100,12 +148,13 @@ class Folder(Source):
         return path
 
 
-class Zip(Source):
+class Zip(Files):
     """Members are read into memory and never unpacked onto the disk."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._open()
+        self._held = "", b""
         members = self._zip.infolist()
         if len(members) > MOST_MEMBERS:
             raise SynthgenError(f"{path}: holds over {MOST_MEMBERS:,} files")
@@ -141,6 +190,11 @@ class Zip(Source):
         except _ZIP_ERRORS as error:
             raise SynthgenError(f"{self.where(name)}: cannot be unpacked ({error})") from error
 
+    def open(self, name: str) -> BinaryIO:
+        if self._held[0] != name:
+            self._held = name, self.read(name)
+        return io.BytesIO(self._held[1])
+
     def _open(self) -> None:
         try:
             self._zip, self._process = zipfile.ZipFile(self.path), os.getpid()
@@ -153,22 +207,18 @@ def require_modest(where: str, unpacked: int, packed: int) -> None:
         raise SynthgenError(f"{where}: unpacks to over {MOST_INFLATION} times its size")
 
 
-def open_source(path: Path) -> tuple[Source, list[str]]:
-    """A folder or a zip with its files, or a single file's folder with that file."""
+def open_source(path: Path) -> tuple[Files, list[str]]:
+    """A folder or a zip with its files, or the folder of one file, or of `train-*`, with those."""
+    if "*" in path.name and not os.path.lexists(path):
+        siblings = sorted(child.name for child in path.parent.glob("*") if _visible(child.name))
+        if names := fnmatch.filter(siblings, path.name):
+            return Folder(path.parent), names
     if not path.is_dir():
         require_file(path)
     if path.is_file() and path.suffix.lower() != ".zip":
         return Folder(path.parent), [path.name]
-    source = Folder(path) if path.is_dir() else Zip(path)
-    return source, source.names()
-
-
-def inside(listing: str, name: str, place: str) -> str:
-    """The source's name for a file that the file `listing` calls `name` at `place`."""
-    path = name.replace("\\", "/")
-    if path.startswith("/") or ".." in path.split("/") or _DRIVE.match(path):
-        raise SynthgenError(f"{place}: {name[:80]!r} should be a path inside the data set's folder")
-    return posixpath.normpath(posixpath.join(posixpath.dirname(listing), path))
+    files = Folder(path) if path.is_dir() else Zip(path)
+    return files, files.names()
 
 
 def _visible(name: str) -> bool:

@@ -8,10 +8,11 @@ import cv2
 import numpy as np
 import regex
 
+from synthgen.datasets.dataset import walk
 from synthgen.datasets.quads import well_formed
 from synthgen.datasets.reading import recognise
-from synthgen.datasets.walking import walk
 from synthgen.errors import SynthgenError
+from synthgen.files import legible
 from synthgen.geometry import Points
 from synthgen.inspection.findings import Checked
 from synthgen.recipe.load import load_recipe
@@ -32,12 +33,13 @@ def check(
     charset: str = "",
     charset_file: str | Path = "",
     decode_images: bool = True,
+    format: str | None = None,
 ) -> Checked:
     """Checks every sample of our own or a foreign data set, and counts its characters.
 
     `charset` and `charset_file` are as in a recipe: the labels are compared with them.
     """
-    dataset = recognise(Path(data), in_order=True)
+    dataset = recognise(Path(data), in_order=True, format=format)
     recipe = dataset.header.get("recipe", {})
     if not charset and not charset_file and isinstance(text := recipe.get("text"), dict):
         charset = str(text.get("charset", ""))
@@ -46,6 +48,8 @@ def check(
     result = Checked(dataset.path, dataset.kind, len(dataset), wanted)
     for fault in dataset.faults if dataset else [*dataset.faults, "holds no samples"]:
         result.faults.add(fault)
+    for warning in dataset.warnings:
+        result.warnings.add(legible(warning))
 
     boxes = _Boxes(result, drawn_by_us=bool(recipe))
     for index in walk(dataset, "Checking"):
@@ -59,7 +63,7 @@ def check(
         picture = _picture_faults(sample) if decode_images and dataset.header else ()
         for fault in (*picture, *_label_faults(sample, dataset.kind == "words")):
             result.faults.add(fault, name)
-        for warning in _label_warnings(sample.label, dataset.kind == "words"):
+        for warning in _label_warnings(sample, dataset.kind == "words"):
             result.warnings.add(warning, name)
         result.count_characters(sample.label)
         boxes.add(sample, name)
@@ -98,17 +102,18 @@ def _label_faults(sample: Sample, crop: bool) -> Iterator[str]:
             yield "words differ from their characters"
 
 
-def _label_warnings(label: str, crop: bool) -> Iterator[str]:
+def _label_warnings(sample: Sample, crop: bool) -> Iterator[str]:
+    label = sample.label
     if not unicodedata.is_normalized("NFC", label):
         yield "labels are not in Unicode's composed form (NFC)"
-    if not crop and not label:
+    if not crop and all(word.ignore for word in sample.words):
         yield "scenes have no readable word"
     if crop and label != label.strip() != "":
         yield "labels have white space at an end"
     if crop and len(label) > _LONGEST_LABEL:
         yield f"labels are over {_LONGEST_LABEL} characters, which most trainers drop by default"
     if crop and "\n" in label:
-        yield "labels have several lines, which most recognisers cannot learn"
+        yield "labels have several lines, which most recognisers cannot learn; see --multiline"
 
 
 def _seen(text: str) -> str:

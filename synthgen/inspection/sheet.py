@@ -7,14 +7,13 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from synthgen.datasets.listed import FARTHEST
 from synthgen.datasets.quads import outline
 from synthgen.errors import SynthgenError
 from synthgen.files import replacing
 from synthgen.fontbook.catalogue import Catalogue, Face
 from synthgen.geometry import Image, Mask, Points, sixteenths
 from synthgen.paint.coat import size_of
-from synthgen.sample import Sample, Word
+from synthgen.sample import FARTHEST, Sample, Word
 from synthgen.typeset.captions import Captions, draw_line
 
 WIDTH = 1500

@@ -24,13 +24,13 @@ import synthgen
 from synthgen.datasets.exporting import export
 from synthgen.datasets.quads import outline
 from synthgen.datasets.relabel import visual_order
-from tests.labelled import awkward_crops, awkward_scenes, stored
+from tests.labelled import awkward_crops, awkward_scenes, crop, stored
 
 SETTINGS = {"text.lang": "en,zh,ar,hi", "masks": True}
 
 
 def made(folder, kind, count, awkward):
-    drawn = synthgen.stream(kind, settings=SETTINGS)
+    drawn = synthgen.stream(kind, settings=SETTINGS, seed=0)
     samples = [next(drawn) for _ in range(count)]
     for sample in awkward:
         sample.mask = np.zeros((sample.height, sample.width), np.uint8)
@@ -201,6 +201,15 @@ def test_pandas_as_the_easyocr_trainer_calls_it(crops, to):
         to(crops, "easyocr") / "labels.csv", usecols=["filename", "words"], **options
     )
     assert list(table["words"]) == [sample.label for sample in crops[1]]
+
+
+def test_pandas_keeps_the_zeros_of_labels_that_are_all_numbers(tmp_path):
+    labels = ["059540", "007", "1.50", "1e5"]
+    data = stored(tmp_path / "data", list(map(crop, labels)), "words")
+    out = export(data, tmp_path / "out", "easyocr").out
+    options = {"sep": "^([^,]+),", "engine": "python", "keep_default_na": False}
+    table = pd.read_csv(out / "labels.csv", usecols=["filename", "words"], **options)
+    assert list(table["words"]) == [*labels, ""]
 
 
 def test_the_lmdb_release_that_parseq_pins(crops):

@@ -1,1 +1,1 @@
-"""Other programs' formats, one to a module. `export.FORMATS` lists those that are written."""
+"""Other programs' formats. One module reads and writes each, and `table.py` lists them."""

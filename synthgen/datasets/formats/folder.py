@@ -1,24 +1,39 @@
-"""Images with `labels.tsv`: a path, a tab and the label on each line."""
+"""Images with `labels.tsv` (a path, a tab and the label on each line), `metadata.jsonl` or both."""
 
-import re
-from collections.abc import Iterable, Iterator
+import codecs
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from pathlib import PurePosixPath
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import orjson
+from pydantic import AliasChoices, Field
 
-from synthgen.datasets.formats.output import Item, Output
-from synthgen.datasets.listed import Entry, coordinates
-from synthgen.datasets.sources import Source, inside
+from synthgen.datasets.dataset import parsed
+from synthgen.datasets.formats import paddleocr
+from synthgen.datasets.formats.common.given import Given, matching, validated
+from synthgen.datasets.formats.common.listed import Entry, Listed, composed, coordinates
+from synthgen.datasets.formats.common.output import Item, Output
+from synthgen.datasets.formats.common.packed import is_our_json
+from synthgen.datasets.formats.common.quoting import unquoted_list
+from synthgen.datasets.formats.common.rows import LABEL_COLUMNS, Row, read_rows
 from synthgen.errors import SynthgenError
 from synthgen.geometry import corners
-from synthgen.sample import Char
+from synthgen.sample import Char, Kind, Record, Sample
 from synthgen.typeset.clusters import split_clusters
 
-LISTING = "labels.tsv"
-_CHAR_BOXES = "char_boxes.json"
-# PaddleOCR allows a width and a height after the label.
-_ROW = re.compile(r"([^\t]+)\t([^\t]*)(?:\t\d+\t\d+)?\t*")
+_LISTING, _METADATA, _CHAR_BOXES = "labels.tsv", "metadata.jsonl", "char_boxes.json"
+
+
+@dataclass
+class _Described:
+    """A line of `metadata.jsonl`."""
+
+    file_name: str
+    label: Annotated[str, Field(validation_alias=AliasChoices("text", *sorted(LABEL_COLUMNS)))]
+    meta: Any = None
+    mask_file_name: str | None = None
 
 
 def write(items: Iterable[Item], out: Output) -> None:
@@ -27,11 +42,11 @@ def write(items: Iterable[Item], out: Output) -> None:
     They are a JSON string, since it refuses splits whose nested fields differ.
     """
     with (
-        out.open(LISTING) if out.kind == "words" else nullcontext() as listing,
-        out.open("metadata.jsonl") as metadata,
+        unquoted_list(out, _LISTING, "\t") if out.kind == "words" else nullcontext() as add,
+        out.open(_METADATA) as metadata,
     ):
         for item in items:
-            if listing and not out.fits_a_line(item):
+            if add and not out.fits_a_line(item):
                 continue
             path = out.save_image(item)
             row = {
@@ -42,39 +57,94 @@ def write(items: Iterable[Item], out: Output) -> None:
             if item.record.mask:
                 row["mask_file_name"] = out.save("masks/", f"{item.stem}.png", item.record.mask)
             metadata.write(orjson.dumps(row) + b"\n")
-            if listing:
-                listing.write(f"{path}\t{item.label}\n".encode())
+            if add:
+                add(path, item.label)
 
 
-def read_rows(source: Source, listing: str) -> Iterator[tuple[str, str, str]]:
-    """Each line's place, path and label."""
-    for place, line in source.lines(listing):
-        if not (row := _ROW.fullmatch(line)):
-            raise SynthgenError(f"{place}: should be a path, one tab and a label")
-        yield place, row[1].strip(), row[2]
+def find(given: Given, names: list[str]) -> list[str]:
+    return matching(names, _LISTING) or matching(names, _METADATA)
 
 
-def read(source: Source, listing: str) -> list[Entry]:
-    boxes_file = str(PurePosixPath(listing).with_name(_CHAR_BOXES))
-    try:
-        boxes = (
-            dict(orjson.loads(source.read(boxes_file).decode("utf-8-sig")))
-            if source.has(boxes_file)
-            else {}
-        )
-    except (ValueError, TypeError) as error:
-        raise SynthgenError(f"{source.where(boxes_file)}: not a JSON object ({error})") from None
-    entries = []
-    for place, path, label in read_rows(source, listing):
+def read(given: Given, found: list[str]) -> Listed:
+    listing = given.only(found)
+    home = posixpath.dirname(listing)
+    metadata, table = (posixpath.join(home, name) for name in (_METADATA, _LISTING))
+    if listing.lower().endswith(_METADATA):
+        lines = list(_descriptions(given, listing))
+        scenes = any(ours for *_, ours in lines) and not given.files.has(table)
+        entries = [entry for entry, *_ in lines]
+        starts = [start if ours else None for _, start, ours in lines]
+        return _WithBoxes(given, "scenes" if scenes else "words", entries, listing, starts)
+
+    rows = read_rows(given, listing).rows
+    data = paddleocr.listed(given, listing, rows)
+    if given.files.has(boxes := posixpath.join(home, _CHAR_BOXES)):
+        data.entries = list(_with_chars(given, boxes, rows, data.entries))
+    elif '"meta":"{' in given.files.opening(metadata):
+        # The list is what people correct. A label that has changed has lost its boxes.
+        known = {entry[:2]: start for entry, start, ours in _descriptions(given, metadata) if ours}
+        starts = [known.get(entry[:2]) for entry in data.entries]
+        return _WithBoxes(given, data.kind, data.entries, metadata, starts)
+    return data
+
+
+class _WithBoxes(Listed):
+    """Holds only where each sample's line starts, as boxes take far more room than labels."""
+
+    def __init__(
+        self,
+        given: Given,
+        kind: Kind,
+        entries: Sequence[Entry],
+        name: str,
+        starts: list[int | None],
+    ) -> None:
+        super().__init__(given, kind, entries)
+        self._metadata, self._starts = name, starts
+
+    def __getitem__(self, index: int) -> Sample:  # type: ignore[override]
+        plain, where = super().__getitem__(index), self._files.where(self._metadata)
+        if (start := self._starts[index]) is None:
+            return plain
+        with self._files.open(self._metadata) as file:
+            file.seek(start)
+            line = validated(_Described, file.readline(), where)
+        mask = None
+        if line.mask_file_name:
+            home = posixpath.dirname(self._metadata)
+            mask = self._files.read(self._files.inside(home, line.mask_file_name, where))
+        record = Record(plain.encoded, line.label.encode(), str(line.meta).encode(), mask)
+        return parsed(record, f"{where}: {line.file_name}")
+
+
+def _descriptions(given: Given, name: str) -> Iterator[tuple[Entry, int, bool]]:
+    """Each line's entry, where it starts, and whether it has our boxes."""
+    files, home = given.files, posixpath.dirname(name)
+    with files.open(name) as file:
+        end = 0
+        for number, content in enumerate(file, 1):
+            end += len(content)
+            if (json := content.removeprefix(codecs.BOM_UTF8)).strip():
+                place = f"{files.where(name)}, line {number}"
+                line = validated(_Described, json, place)
+                entry = Entry(files.inside(home, line.file_name, place), composed(line.label))
+                yield entry, end - len(json), is_our_json(str(line.meta).encode())
+
+
+def _with_chars(
+    given: Given, name: str, rows: list[Row], entries: Sequence[Entry]
+) -> Iterator[Entry]:
+    where = given.files.where(name)
+    boxes = validated(dict[str, Any], given.files.text(name), f"{where}: not a JSON object")
+    for row, entry in zip(rows, entries, strict=True):
         try:
-            chars = _chars(label, boxes[path]) if boxes.get(path) else ()
+            chars = _chars(entry.label, boxes[row.path]) if boxes.get(row.path) else ()
         except (ValueError, TypeError):
             raise SynthgenError(
-                f"{source.where(boxes_file)}: {path} should have x, y, width and height "
-                f"for each character of {label!r}"
+                f"{where}: {row.path} should have x, y, width and height "
+                f"for each character of {row.label!r}"
             ) from None
-        entries.append(Entry(inside(listing, path, place), label, chars=chars))
-    return entries
+        yield entry._replace(chars=chars)
 
 
 def _chars(label: str, boxes: object) -> list[Char]:

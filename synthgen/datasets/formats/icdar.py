@@ -1,26 +1,21 @@
-"""ICDAR 2013 and 2015: a text file of boxes for each image."""
+"""ICDAR's text file of boxes for each image: 2013, 2015, MLT, RCTW and polygons."""
 
 import math
+import posixpath
 import re
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from itertools import islice
+from pathlib import Path
 
-import numpy as np
-
-from synthgen.datasets.formats.boxes import WordBox, extent, flat, upright
-from synthgen.datasets.formats.output import Item, Output
-from synthgen.datasets.listed import IGNORED, Entry, foreign_word, scene_entry
+from synthgen.datasets.formats.common import box_lines
+from synthgen.datasets.formats.common.given import IMAGE_SUFFIX, Given, matching, stem_of
+from synthgen.datasets.formats.common.listed import IGNORED, Listed, scene_entry
+from synthgen.datasets.formats.common.output import Item, Output
 from synthgen.datasets.quads import clockwise
-from synthgen.datasets.sources import Source, open_source
+from synthgen.datasets.sources import Files, open_source
 from synthgen.errors import SynthgenError
-from synthgen.geometry import corners
-from synthgen.photos import SUFFIXES
+from synthgen.geometry import bounds
 from synthgen.sample import Word
-
-_NUMBER = r"([-+]?[0-9]{1,7}(?:\.[0-9]*+)?(?:[eE]-[0-9]++)?)"
-_QUAD = re.compile(r"\s*+,\s*+".join([_NUMBER] * 8) + r"(?:\s*+,(.*))?")
-# Text outside quotes is one word here, so that a damaged line of eight numbers is not misread.
-_UPRIGHT = re.compile(r"[,\s]++".join([_NUMBER] * 4) + r'(?:[,\s]++(".*"|[^,\s]*))?')
 
 
 def write(items: Iterable[Item], out: Output) -> None:
@@ -30,85 +25,103 @@ def write(items: Iterable[Item], out: Output) -> None:
         if any("\n" in word.text or "\r" in word.text for word in words):
             out.left_out["a word has a line break"] += 1
             continue
-        lines = "".join(f"{_corners(word, out)},{_text(word, out)}\n" for word in words)
+        lines = "".join(f"{_points(word, out)},{_text(word, out)}\n" for word in words)
         out.save("", f"img_{item.number}.{item.suffix}", item.record.image)
         out.save("", f"gt_img_{item.number}.txt", lines.encode())
 
 
-def _corners(word: WordBox, out: Output) -> str:
-    quad = clockwise([(round(x), round(y)) for x, y in out.quad(word)])
-    if quad is None:
+def _points(word: Word, out: Output) -> str:
+    if out.polygons and word.polygon is not None and len(word.polygon) > 4:
+        points = word.polygon.tolist()
+    elif not (points := clockwise(out.quad(word).round().tolist())):
         out.notes["boxes that are flat or crossed in whole pixels became upright ones"] += 1
-        left, top, right, bottom = map(math.floor, extent(word.quad))
-        quad = upright(left, top, right + 1, bottom + 1)
-    return ",".join(map(str, flat(quad)))
+        left, top, right, bottom = map(math.floor, bounds(word.quad))
+        points = (left, top), (right + 1, top), (right + 1, bottom + 1), (left, bottom + 1)
+    return ",".join(str(round(number)) for point in points for number in point)
 
 
-def _text(word: WordBox, out: Output) -> str:
+def _text(word: Word, out: Output) -> str:
     if word.ignore:
         return IGNORED
     if word.text in (IGNORED, "*"):
         reader = "ICDAR's scorer" if word.text == IGNORED else "EAST's trainer"
         out.notes[f'words are "{word.text}", which {reader} reads as "ignore"'] += 1
-    if word.text.startswith('"') or word.text != word.text.strip():
-        return '"' + re.sub(r'([\\"])', r"\\\1", word.text) + '"'
-    return word.text
+    return box_lines.written(word.text, out.polygons)
 
 
-def read_boxes(path: Path) -> dict[str, list[Word]]:
-    """The truth (gt_*.txt) or else the results (res_*.txt) in a folder or a zip, by image stem."""
-    source, names = open_source(path)
-    files = box_files(source, names) or box_files(source, names, "res_")
-    if not files:
+def find(given: Given, names: list[str]) -> list[str]:
+    names = matching(names, r"(?!res_).*(?<!\.gt)\.txt")
+    return matching(names, "gt_.*") or given.starting(names, "txt", _holds_boxes)
+
+
+def read(given: Given, found: list[str]) -> Listed:
+    """The files may lie in several folders, and need no `gt_` before their image's name."""
+    folders, names = set(map(posixpath.dirname, found)), matching(given.names, "gt_.*")
+    prefixed = bool(matching(found, "gt_.*"))
+    for name in matching(given.names, r"(?!gt_|res_).*(?<!\.gt)\.txt"):
+        if prefixed and posixpath.dirname(name) not in folders:
+            continue
+        if _holds_boxes(given.files.opening(name)) or (
+            posixpath.dirname(name) in folders and given.images_for(name, _image_stem(name))
+        ):
+            names.append(name)
+    files = _by_stem(given.files, matching(names, r".*\.txt"), "gt_")
+    sides = {side: name for name in names if (side := _side(name))}
+    given.one_folder(list(sides.values()) or found[:1])
+    images = given.paired([(name, _image_stem(name)) for name in files.values()])
+    words = _words(given.files, files, given.format).values()
+    return Listed(given, "scenes", list(map(scene_entry, images, words)))
+
+
+def read_boxes(path: Path, format: str | None = None) -> dict[str, list[Word]]:
+    """The truth (gt_*.txt) or else the results (res_*.txt) in a folder or a zip.
+
+    They are listed by their image's stem, in lower case.
+    """
+    files, names = open_source(path)
+    found = box_files(files, names) or box_files(files, names, "res_")
+    if not found:
         raise SynthgenError(f"{path}: holds no gt_*.txt or res_*.txt files")
-    return {stem: _read_words(source, name) for stem, name in files.items()}
+    return {stem.lower(): words for stem, words in _words(files, found, format).items()}
 
 
-def box_files(source: Source, names: Iterable[str], prefix: str = "gt_") -> dict[str, str]:
+def box_files(files: Files, names: Iterable[str], prefix: str = "gt_") -> dict[str, str]:
     """The text files by their image's stem, with img_2 before img_10."""
-    files: dict[str, str] = {}
+    return _by_stem(files, matching(list(names), rf"{prefix}.*\.txt"), prefix)
+
+
+def _by_stem(files: Files, names: list[str], prefix: str) -> dict[str, str]:
+    found: dict[str, str] = {}
     for name in sorted(names):
-        path = PurePosixPath(name)
-        if path.name.startswith(prefix) and path.suffix.lower() == ".txt":
-            stem = path.stem.removeprefix(prefix)
-            if files.setdefault(stem, name) != name:
-                raise SynthgenError(
-                    f"{source.path}: {files[stem]} and {name} share a name; give one set's folder"
-                )
-    return {stem: files[stem] for stem in sorted(files, key=lambda stem: (len(stem), stem))}
+        if found.setdefault(stem := _image_stem(name, prefix), name) != name:
+            raise SynthgenError(
+                f"{files.path}: {found[stem]} and {name} share a name; give one set's folder"
+            )
+    return {stem: found[stem] for stem in sorted(found, key=lambda s: (len(s), s.lower()))}
 
 
-def read(source: Source, names: list[str]) -> list[Entry]:
-    images: dict[str, list[PurePosixPath]] = {}
-    for path in map(PurePosixPath, sorted(names)):
-        if path.suffix.lower() in SUFFIXES:
-            images.setdefault(path.stem, []).append(path)
-    entries = []
-    for stem, name in box_files(source, names).items():
-        folder = PurePosixPath(name).parent
-        found = images.get(stem, [folder / f"{stem}.jpg"])
-        image, *others = [path for path in found if path.parent == folder] or found
-        if others:
-            raise SynthgenError(f"{source.where(name)}: fits both {image} and {others[0]}")
-        entries.append(scene_entry(str(image), _read_words(source, name)))
-    return entries
+def _image_stem(name: str, prefix: str = "gt_") -> str:
+    return re.sub(rf"^(?i:{prefix})|{IMAGE_SUFFIX}$", "", stem_of(name))
 
 
-def _unquoted(text: str) -> str:
-    text = text.strip()
-    return re.sub(r'\\([\\"])', r"\1", text[1:-1]) if re.fullmatch('".*"', text) else text
+def _side(name: str) -> str | None:
+    """Of a split, by the last folder that names one."""
+    sides = re.findall("(?<![a-z])(train|val|test)", posixpath.dirname(name).lower())
+    return str(sides[-1]) if sides else None
 
 
-def _read_words(source: Source, name: str) -> list[Word]:
-    return [_word(line.strip(), place) for place, line in source.lines(name)]
+def _holds_boxes(opening: str) -> bool:
+    return box_lines.is_box_line(opening.strip().partition("\n")[0])
 
 
-def _word(line: str, place: str) -> Word:
-    if not (match := _QUAD.fullmatch(line) or _UPRIGHT.fullmatch(line)):
-        raise SynthgenError(
-            f'{place}: should be x1,y1,x2,y2,x3,y3,x4,y4,text or left, top, right, bottom, "text"'
-        )
-    *numbers, text = match.groups("")
-    values = np.array(numbers, np.float64)
-    quad = values.reshape(4, 2) if len(values) == 8 else corners(tuple(values))
-    return foreign_word(_unquoted(text), quad)
+def _words(files: Files, found: dict[str, str], format: str | None) -> dict[str, list[Word]]:
+    lines = {
+        stem: [
+            box_lines.split_line(files.where(name, number), line)
+            for number, line in files.lines(name)
+            if line.strip(", ")
+        ]
+        for stem, name in found.items()
+    }
+    words = iter(box_lines.read_words([line for own in lines.values() for line in own], format))
+    return {stem: list(islice(words, len(own))) for stem, own in lines.items()}

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import IO
 
-from synthgen.datasets.formats.boxes import Quad
+import numpy as np
+
+from synthgen.geometry import Points
 
 HEADER = b"MATLAB 5.0 MAT-file, written by synthgen".ljust(116) + bytes(8) + b"\x00\x01IM"
 LARGEST_VARIABLE = (1 << 31) - 1024
@@ -14,10 +16,9 @@ _INT8, _INT32, _UINT32, _DOUBLE, MATRIX, UTF8 = 1, 5, 6, 9, 14, 16
 CELL_CLASS, CHAR_CLASS, _DOUBLE_CLASS = 1, 4, 6
 
 
-def quads(boxes: Sequence[Quad]) -> bytes:
+def quads(boxes: Sequence[Points]) -> bytes:
     """A 2 x 4 x N matrix."""
-    numbers = [number for quad in boxes for point in quad for number in point]
-    values = _element(_DOUBLE, struct.pack(f"<{len(numbers)}d", *numbers))
+    values = _element(_DOUBLE, np.array(boxes, "<f8").tobytes())
     return _element(MATRIX, _heading(_DOUBLE_CLASS, (2, 4, len(boxes))) + values)
 
 

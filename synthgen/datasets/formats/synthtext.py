@@ -1,5 +1,6 @@
 """SynthText's `gt.mat`: word and character boxes, with words told apart by white space."""
 
+import posixpath
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -8,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from synthgen.datasets.formats import matfile, matreader
-from synthgen.datasets.formats.boxes import Boxes, Quad, SpeltWord, read_spelt_words
-from synthgen.datasets.formats.output import Item, Output
-from synthgen.datasets.listed import Entry, coordinates, scene_entry
-from synthgen.datasets.sources import Source, inside, require_modest
+from synthgen.datasets.formats.common.given import Given, matching
+from synthgen.datasets.formats.common.listed import Entry, Listed, coordinates, scene_entry
+from synthgen.datasets.formats.common.output import Item, Output
+from synthgen.datasets.sources import Files, require_modest
 from synthgen.errors import SynthgenError
 from synthgen.geometry import Points
-from synthgen.sample import Char, Word
+from synthgen.sample import Char, Meta, Word
 from synthgen.typeset.clusters import split_clusters
 
 _VARIABLES = ("imnames", "txt", "wordBB", "charBB")
@@ -24,8 +25,8 @@ def write(items: Iterable[Item], out: Output) -> None:
     with ExitStack() as stack, out.open("gt.mat") as file:
         spools = [stack.enter_context(tempfile.TemporaryFile(dir=out.folder)) for _ in _VARIABLES]
         count = 0
-        for item, sample in out.boxed(items, read_spelt_words):
-            if words := _words_to_write(sample, out):
+        for item, sample in out.boxed(items):
+            if words := _words_to_write(item, sample, out):
                 cells = (
                     matfile.strings([out.save_image(item)]),
                     matfile.strings([word.text for word in words]),
@@ -42,18 +43,18 @@ def write(items: Iterable[Item], out: Output) -> None:
             matfile.write_cells(file, name, count, spool)
 
 
-def _words_to_write(sample: Boxes[SpeltWord], out: Output) -> list[SpeltWord]:
+def _words_to_write(item: Item, sample: Meta, out: Output) -> list[Word]:
     if any(word.text.split() != [word.text] for word in sample.words if not word.ignore):
         out.left_out["a word is empty or has a space in it"] += 1
         return []
-    return out.readable(sample)
+    return out.only_readable(item, sample)
 
 
-def _char_quads(word: SpeltWord, out: Output) -> list[Quad]:
+def _char_quads(word: Word, out: Output) -> list[Points]:
     """One for each code point: a mark has its letter's, and an unseen one its neighbour's."""
     if len(word.chars) == len(word.text):
         return [char.quad for char in word.chars]
-    quads: list[Quad] = []
+    quads: list[Points] = []
     for char in word.chars:
         quads += [char.quad] * (word.text.find(char.text, len(quads)) + len(char.text) - len(quads))
     if not quads:
@@ -62,12 +63,20 @@ def _char_quads(word: SpeltWord, out: Output) -> list[Quad]:
     return quads + quads[-1:] * (len(word.text) - len(quads))
 
 
+def find(given: Given, names: list[str]) -> list[str]:
+    return matching(names, r"gt\.mat")
+
+
+def read(given: Given, found: list[str]) -> Listed:
+    return Listed(given, "scenes", Entries(given.files, given.only(found)))
+
+
 class Entries(Sequence[Entry]):
     """The scenes of a gt.mat. Each is taken apart when asked for, as there may be a million."""
 
-    def __init__(self, source: Source, name: str) -> None:
-        self._source, self._name, self._where = source, name, source.where(name)
-        file = source.read(name)
+    def __init__(self, files: Files, name: str) -> None:
+        self._files, self._name, self._where = files, name, files.where(name)
+        file = files.read(name)
         try:
             variables = matreader.read_variables(
                 file, lambda unpacked: require_modest(self._where, unpacked, len(file))
@@ -80,8 +89,8 @@ class Entries(Sequence[Entry]):
                 f"{self._where}: should have imnames, txt and wordBB, of one length"
             )
 
-    def __reduce__(self) -> tuple[Any, tuple[Source, str]]:
-        return Entries, (self._source, self._name)
+    def __reduce__(self) -> tuple[Any, tuple[Files, str]]:
+        return Entries, (self._files, self._name)
 
     def __len__(self) -> int:
         return len(self._cells[0])
@@ -95,7 +104,8 @@ class Entries(Sequence[Entry]):
             words = [Word(*pair) for pair in zip(texts, _quads(word_boxes), strict=True)]
             if char_boxes:
                 _add_chars(words, _quads(char_boxes[0]))
-            return scene_entry(inside(self._name, "".join(image), place), words)
+            home = posixpath.dirname(self._name)
+            return scene_entry(self._files.inside(home, "".join(image), place), words)
         except (TypeError, *matreader.DAMAGE):
             raise SynthgenError(f"{place}: its text and its boxes do not match") from None
 

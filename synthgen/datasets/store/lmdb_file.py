@@ -1,5 +1,6 @@
 """One `data.mdb`, opened once in a process."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -75,4 +76,8 @@ def explained(folder: Path) -> Iterator[None]:
     except lmdb.InvalidError:
         raise SynthgenError(f"{folder / DATA_FILE}: damaged, or not an LMDB file") from None
     except (lmdb.Error, OSError) as error:
-        raise SynthgenError(f"{folder}: {getattr(error, 'strerror', None) or error}") from error
+        reason = getattr(error, "strerror", None) or str(error)
+        if isinstance(error, lmdb.Error) and reason.endswith(os.strerror(errno.EIO)):
+            # LMDB reports a write that was cut short as a fault of the device.
+            reason = "the disk is full, over a quota or failing; what was written before is kept"
+        raise SynthgenError(f"{folder}: {reason}") from error

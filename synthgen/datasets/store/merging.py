@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from synthgen.datasets.dataset import walk
 from synthgen.datasets.store.lmdb_file import DATA_FILE
 from synthgen.datasets.store.shards import Shards, shard_folders
-from synthgen.datasets.walking import walk
 from synthgen.datasets.writing import new_folder, store_records
 from synthgen.errors import SynthgenError
 

@@ -1,20 +1,23 @@
 """A folder of shards, read as one data set."""
 
+import sys
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from synthgen.datasets.databases import Own
 from synthgen.datasets.dataset import Dataset
+from synthgen.datasets.store.databases import Own
 from synthgen.datasets.store.lmdb_file import DATA_FILE
 from synthgen.recipe.load import PATH_SETTINGS
 from synthgen.sample import Record, Sample
 
-_MOST_OPEN = 64  # Each takes two of a process's few hundred file descriptors.
+_FILES_EACH, _SPARE_FILES = 2, 192  # descriptors: for a shard, and for the rest of the process
+_FEWEST_OPEN = 32
 _PER_SHARD = ("first", "total", "rejections")
 _MAY_DIFFER = {*_PER_SHARD, *(f"recipe.{setting}" for setting in PATH_SETTINGS)}
 
@@ -35,8 +38,10 @@ class Shards(Dataset):
 
     def __init__(self, folder: Path, in_order: bool = False) -> None:
         self._location = folder.absolute()
-        self._open = lru_cache(_MOST_OPEN)(partial(Own, in_order=in_order))
-        opened = map(self._open, shard_folders(self._location))
+        folders = shard_folders(self._location)
+        most = _FEWEST_OPEN if in_order else _room_for(len(folders))
+        self._open = lru_cache(most)(partial(Own, in_order=in_order))
+        opened = map(self._open, folders)
         shards = sorted(_Shard(s.header.get("first", 0), s.path, len(s), s.header) for s in opened)
         header = {key: value for key, value in shards[0].header.items() if key not in _PER_SHARD}
         rejections: Counter[str] = Counter()
@@ -70,6 +75,26 @@ class Shards(Dataset):
         index = range(len(self))[index]
         number = bisect_right(self._starts, index) - 1
         return self._open(self._folders[number]), index - self._starts[number]
+
+
+def _room_for(shards: int) -> int:
+    """How many may stay open, once the process's own limit on open files has been raised.
+
+    A shuffled read that has to open its shard again takes three times as long.
+    """
+    if sys.platform == "win32" or shards <= _FEWEST_OPEN:
+        return shards
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return shards
+    wanted = soft + _FILES_EACH * shards
+    raised = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    with suppress(OSError, ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
+        soft = raised
+    return shards if soft == wanted else max((soft - _SPARE_FILES) // _FILES_EACH, _FEWEST_OPEN)
 
 
 def _other_runs(shards: list[_Shard]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from synthgen.datasets.pictures import suffix_of
 from synthgen.datasets.quads import outline
 from synthgen.errors import SynthgenError
 from synthgen.geometry import Image, Points
+from synthgen.inspection.report.privacy import without_folders
 from synthgen.photos import fitted
 from synthgen.sample import Sample
 
@@ -26,7 +27,9 @@ def gallery(data: Dataset, count: int) -> str:
         try:
             figures.append(_figure(data.decodable(index), data.name(index), data.kind == "words"))
         except SynthgenError as error:
-            figures.append(f'<figure class="broken">{escape(str(error))}</figure>')
+            figures.append(
+                f'<figure class="broken">{escape(without_folders(str(error), data))}</figure>'
+            )
     return f'<div class="gallery {data.kind}">{"".join(figures)}</div>'
 
 

@@ -13,6 +13,7 @@ from synthgen.errors import SynthgenError
 from synthgen.files import replacing
 from synthgen.inspection.report.charts import charts
 from synthgen.inspection.report.gallery import gallery
+from synthgen.inspection.report.privacy import with_names_for_paths
 from synthgen.inspection.report.survey import Survey
 
 MOST_SHOWN = 1000
@@ -20,7 +21,11 @@ _SHOWN = {"words": 100, "scenes": 12}
 
 
 def write_report(
-    data: str | Path, out: str | Path, real: str | Path | None = None, n: int | None = None
+    data: str | Path,
+    out: str | Path,
+    real: str | Path | None = None,
+    n: int | None = None,
+    format: str | None = None,
 ) -> None:
     """Writes a page with `n` samples of `data`, its charts and its recipe, beside a `real` set."""
     out = Path(out)
@@ -28,7 +33,7 @@ def write_report(
         raise SynthgenError(f"{out}: should end in .html")
     if n is not None and not 1 <= n <= MOST_SHOWN:
         raise SynthgenError(f"-n {n}: should be from 1 to {MOST_SHOWN}")
-    sets = [open_data(Path(path)) for path in (data, real) if path is not None]
+    sets = [open_data(Path(path), format=format) for path in (data, real) if path is not None]
     for dataset in sets:
         if not dataset:
             raise SynthgenError(f"{dataset.path}: holds no samples")
@@ -54,7 +59,7 @@ def _section(data: Dataset, survey: Survey, n: int | None) -> str:
     about = f"{len(data):,} {data.kind}"
     if survey.samples + survey.unreadable < len(data):
         about += f"; the charts count {survey.samples:,} from all through it"
-    faults = [*data.faults]
+    faults = [*data.faults, *data.warnings]
     if survey.unreadable:
         faults.append(f"{survey.unreadable:,} samples could not be read")
     warnings = "".join(f'<p class="broken">{escape(fault)}</p>' for fault in faults)
@@ -67,7 +72,7 @@ def _recipe(data: Dataset) -> str:
         return "None: this set did not come straight from a synthgen run."
     made = f"# synthgen {data.header.get('version')}, seed {data.header.get('seed')}"
     try:
-        printed = tomli_w.dumps(recipe)
+        printed = tomli_w.dumps(with_names_for_paths(recipe))
     except TypeError:
         raise SynthgenError(f"{data.path}: its header is damaged") from None
     # tomli_w gives each item of a list its own line.

@@ -11,9 +11,10 @@ from typing import Any, BinaryIO
 
 import orjson
 
-from synthgen.datasets.formats.boxes import Boxes, Quad, SpeltWord, W, WordBox, read_words, upright
+from synthgen.datasets.formats.common.painting import painted_out
 from synthgen.datasets.pictures import suffix_of
-from synthgen.sample import Kind, Record
+from synthgen.geometry import Points, corners
+from synthgen.sample import Kind, Meta, Record, Word
 
 _WAITING_BYTES = 1 << 21
 
@@ -46,6 +47,7 @@ class Output:
     """In a split "train" or "val", and otherwise empty."""
     visual_order: bool
     turn_tall: bool
+    polygons: bool
     left_out: Counter[str]
     """Samples that the format cannot hold, by reason."""
     notes: Counter[str]
@@ -81,41 +83,60 @@ class Output:
     def open(self, name: str) -> BinaryIO:
         return (self.folder / name).open("xb")
 
-    def boxed(
-        self, items: Iterable[Item], read: Callable[[bytes], Boxes[Any]] = read_words
-    ) -> Iterator[tuple[Item, Boxes[Any]]]:
+    def boxed(self, items: Iterable[Item]) -> Iterator[tuple[Item, Meta]]:
         """The samples for a detector. A crop that has no boxes is one word."""
         for item in items:
             try:
-                boxes = read(item.record.meta)
+                meta = Meta.parse(item.record.meta)
             except ValueError:
                 self.left_out["its boxes are damaged; `synthgen check` names it"] += 1
                 continue
-            if self.kind == "words" and not boxes.words:
-                boxes.words = [SpeltWord(item.label, upright(0, 0, boxes.width, boxes.height))]
-            yield item, boxes
+            if self.kind == "words" and not meta.words:
+                meta.words = [Word(item.label, corners((0, 0, meta.width, meta.height)))]
+            yield item, meta
 
     def fits_a_line(self, item: Item) -> bool:
         """Whether a file with no escapes can hold the label. If not, the sample is counted."""
         fits = len(item.record.label.translate(None, b"\t\r\n")) == len(item.record.label)
         if not fits:
-            self.left_out["the label has a tab or a line break"] += 1
+            advice = "; see --multiline" if b"\n" in item.record.label else ""
+            self.left_out[f"the label has a tab or a line break{advice}"] += 1
         return fits
 
-    def quad(self, word: WordBox) -> Quad:
+    def fits_a_trimmed_line(self, item: Item) -> bool:
+        """As `fits_a_line`, where the reader also strips the line."""
+        if not item.label or item.label != item.label.strip():
+            self.left_out["the label is empty or has white space at an end"] += 1
+            return False
+        return self.fits_a_line(item)
+
+    def quad(self, word: Word) -> Points:
         """For a format that has no polygons."""
         if word.polygon is not None:
             self.notes["curved words have a four-cornered box in place of their outline"] += 1
         return word.quad
 
-    def readable(self, sample: Boxes[W]) -> list[W]:
-        """For a format that cannot ignore a word or hold an image with none, which is counted."""
-        words = [word for word in sample.words if not word.ignore]
+    def only_readable(self, item: Item, meta: Meta) -> list[Word]:
+        """For a format that cannot ignore a word, or hold an image with none.
+
+        Ignored words are painted out of `item`, or a detector would learn that they are no text.
+        """
+        words = [word for word in meta.words if not word.ignore]
         if not words:
             self.left_out["the image has no readable word"] += 1
-        elif ignored := len(sample.words) - len(words):
-            self.notes["ignored words have no box, and so count as background"] += ignored
+        elif ignored := [word for word in meta.words if word.ignore]:
+            try:
+                image = painted_out(item.record.image, ignored, words)
+            except ValueError:
+                self.left_out["its image does not decode"] += 1
+                return []
+            item.record = item.record._replace(image=image)
+            self.notes["ignored words were painted out"] += len(ignored)
         return words
+
+
+def to_json(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 @contextmanager
@@ -125,7 +146,7 @@ def json_members(file: BinaryIO, opening: bytes, closing: bytes) -> Iterator[Cal
 
     def add(*parts: Any) -> None:
         nonlocal comma
-        file.write(comma + b":".join(map(orjson.dumps, parts)))
+        file.write(comma + b":".join(map(to_json, parts)))
         comma = b",\n"
 
     file.write(opening)

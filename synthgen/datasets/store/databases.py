@@ -1,18 +1,14 @@
 """LMDB data sets: ours, and other tools' with the same keys."""
 
 from pathlib import Path
-from types import NoneType
 from typing import Any
 
-from synthgen.datasets.dataset import Dataset
+from synthgen.datasets.dataset import Dataset, parsed
 from synthgen.datasets.pictures import looks_whole, plain_picture
 from synthgen.datasets.store.folder import Store
 from synthgen.datasets.store.lmdb_file import LmdbFile
 from synthgen.errors import SynthgenError
 from synthgen.sample import Record, Sample
-
-# What reading damaged JSON raises.
-_DAMAGE = (ValueError, KeyError, TypeError, IndexError, AttributeError)
 
 
 class Database(Dataset):
@@ -39,7 +35,7 @@ class Database(Dataset):
         return len(self._numbers)
 
     def __getitem__(self, index: int) -> Sample:  # type: ignore[override]
-        encoded, size = plain_picture(self._value("image", index), self._where(index))
+        encoded, size, _ = plain_picture(self._value("image", index), self._where(index))
         return Sample(encoded, self.label(index), *size)
 
     def label(self, index: int) -> str:
@@ -77,14 +73,7 @@ class Own(Database):
         self._numbers = range(1, len(self._store) + 1)
 
     def __getitem__(self, index: int) -> Sample:  # type: ignore[override]
-        record = self.record(index)
-        try:
-            sample = Sample.from_record(record)
-        except _DAMAGE:
-            sample = None
-        if sample is None or not _well_typed(sample):
-            raise SynthgenError(f"{self._where(index)}: its boxes or its mask are damaged")
-        return sample
+        return parsed(self.record(index), self._where(index))
 
     def record(self, index: int) -> Record:
         record = self._store.record(index)
@@ -93,24 +82,6 @@ class Own(Database):
         if not record.label.isascii():
             self._text(record.label, index)
         return record
-
-
-def _well_typed(sample: Sample) -> bool:
-    """Whether the JSON held what `Sample` declares."""
-    for part in (*sample.lines, *sample.words, *[c for word in sample.words for c in word.chars]):
-        if type(part.text) is not str or part.quad.shape != (4, 2):  # type: ignore[attr-defined]
-            return False
-    for word in sample.words:
-        if not (
-            (word.line is None or (type(word.line) is int and 0 <= word.line < len(sample.lines)))
-            and (word.polygon is None or word.polygon.shape[1:] == (2,))
-            and {type(word.lang), type(word.font)} <= {str, NoneType}
-        ):
-            return False
-    photo = sample.background
-    if photo and (type(photo.file) is not str or photo.to_image.shape != (3, 3)):
-        return False
-    return all(type(side) is int and side > 0 for side in (sample.width, sample.height))
 
 
 def open_database(folder: Path, in_order: bool) -> Database:
