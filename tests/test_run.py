@@ -191,7 +191,7 @@ def test_a_full_disk_keeps_what_was_committed(reference, tmp_path):
     process = start(
         tmp_path, 4500, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
     )
-    assert process.communicate()[1].startswith(f"error: {tmp_path}: ")
+    assert process.communicate()[1].startswith(f"error: {tmp_path}: the disk is full")
     assert 300 <= assert_whole(tmp_path) < 4500
     synthgen.words(tmp_path, 4500)
     assert contents(tmp_path) == contents(reference)
@@ -264,6 +264,14 @@ def test_a_set_holds_no_folder_of_its_maker_and_still_knows_its_assets(kind, tmp
             make(out, 2, settings=settings)
         (home / name).write_bytes(original)
     assert make(out, 2, settings=settings).written == 1
+
+
+def test_copies_of_a_photo_have_one_name(tmp_path):
+    for name, yaw in (("a", 0), ("b", 20), ("copies/a", 0)):
+        render_room(yaw, size=(64, 48)).write(tmp_path, name)
+    settings = {"backgrounds": tmp_path / "photos", "surfaces.existing_text": False}
+    names = {sample.background.file for sample in draw(40, settings) if sample.background}
+    assert names == {"a.png", "b.png"}
 
 
 def test_an_earlier_release_s_set_is_never_added_to(tmp_path):

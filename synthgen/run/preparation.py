@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 
@@ -48,6 +49,9 @@ def prepare(
     backgrounds, surfaces = _backgrounds(recipe)
     photos = find_photos(backgrounds)
     analyses = analyzer(photos, surfaces) if kind == "scenes" else []
+    # Copies of a photo go by one name, which keeps their samples on one side of `export --val`.
+    names = {photo.digest: photo.name for photo in reversed(photos)}
+    photos = [replace(photo, name=names[photo.digest]) for photo in photos]
     own_text = OwnText(photos if kind == "words" else [], surfaces.existing_text)
     fingerprints = {
         "fonts": catalogue.fingerprint,
