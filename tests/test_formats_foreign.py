@@ -63,6 +63,11 @@ def words(data):
         ([f"{ARCH},###", f"{ARCH},12,345,678", f"{Q},a"], [(None, 6), ("12,345,678", 6), ("a", 4)]),
         ([f"{ARCH},5,40,odd"], [("odd", 7)]),
         ([f"{ARCH},####CTW", f"{ARCH},#######"], [("CTW", 6), (None, 6)]),
+        (
+            [Q.replace(",", "\t") + "\t1,000\t", Q.replace(",", ";") + ';"a;b"'],
+            [("1,000", 4), ("a;b", 4)],
+        ),
+        (['"' + f"{Q},Latin,shop".replace(",", '","') + '"'], [("shop", 4)]),
         ([ARCH, ARCH], [("", 6), ("", 6)]),
         ([f'{Q},"5"" disk"', f'{Q},"1,000"'], [('5" disk', 4), ("1,000", 4)]),
     ],
@@ -130,6 +135,7 @@ LABELS = ["1,000", '5" Café']
         ("labels.csv", 'filename,words\na.jpg,"1,000"\nb.jpg,"5"" Café"'),
         ("train.CSV", 'sep=;\nimage;label\na.jpg;1,000\nb.jpg;"5"" Café"'),
         ("train.csv", 'text,file\n"1,000",a.jpg\n"5"" Café",b.jpg'),
+        ("labels.tsv", '1,000\ta.jpg\n5" Café\tb.jpg'),
         ("labels.txt", 'a.jpg 1,000\nb.jpg 5" Café'),
         ("gt.txt", '\ufeffa.jpg, "1,000"\r\nb.jpg, "5\\" Café"\r\n'),
         ("gt.txt", 'a.jpg,Symbols,1,000\nb.jpg,Latin,5" Café'),
@@ -307,6 +313,7 @@ def test_boxes_that_do_not_fit_the_upright_photo_are_a_fault(opened, contents, m
         ({"det.txt": "a.jpg\t[{'transcription': 'x', 'points': []}]"}, "line 1: should be a JSON"),
         ({"a.json": labelme({"label": "x", "points": [[1, 2]], "shape_type": "point"})}, "a point"),
         ({"x.json": '{"data_list": [{"img_path": "a.jpg"}]}'}, "data_list.0.instances: Field"),
+        ({"gt_a.txt": f"{Q},Latin,a,\n{Q},Latin,###,"}, "most lines end in a comma"),
         ({"a.gt": "0 0 1 2 3"}, "a.gt, line 1: should be index"),
         ({"train/a.gt": "", "test/b.gt": ""}, "both test/ and train/"),
     ],
@@ -314,6 +321,19 @@ def test_boxes_that_do_not_fit_the_upright_photo_are_a_fault(opened, contents, m
 def test_what_does_not_fit_is_named(opened, contents, message):
     with pytest.raises(SynthgenError, match=message):
         opened(contents)
+
+
+def test_stray_files_above_a_set_are_passed_over(opened):
+    strays = {"set.tar": "x", "train_list.txt": "a.jpg gt/gt_a.txt", "pairs.txt": "a.jpg\ta.txt"}
+    assert opened({**strays, "gt/gt_a.txt": f"{Q},x"}).label(0) == "x"
+
+
+def test_the_truth_of_any_format_is_read_with_no_images(tmp_path):
+    from synthgen.datasets.reading import read_truth
+
+    for name, text in (("GT_IMG_1.TXT", Q), ("IMG_1.gt", "0 0 10 10 80 30 0")):
+        truth = read_truth(files(tmp_path / name[:2], {name: text}))
+        assert boxes(truth["img_1"]) == [("", QUAD)]
 
 
 def test_a_second_set_in_a_folder_is_mentioned_and_can_be_chosen(opened):

@@ -239,8 +239,8 @@ def test_any_word_comes_back_or_is_counted(tmp_path_factory, format, texts):
     samples = [scene([word(text, QUAD) for text in each], size=(64, 32)) for each in (["a"], texts)]
     result = export(stored(folder / "data", samples, "scenes"), folder / "out", format)
     if not result.left_out and not result.notes:
-        found = [(NFC(text), quad) for text, quad in boxes(open_data(result.out)[1].words)]
-        assert found == [(NFC(text), quad) for text, quad in boxes(samples[1].words)]
+        expected = [(NFC(text).strip(), quad) for text, quad in boxes(samples[1].words)]
+        assert boxes(open_data(result.out)[1].words) == expected
 
 
 def read_all(sets, queue):

@@ -52,7 +52,10 @@ class Files(ABC):
 
     def opening(self, name: str) -> str:
         """How a file starts, to tell its format by. What is wrong with it shows when it is read."""
-        start = self.read(name, _OPENING) if self.has(name) else b""
+        try:
+            start = self.read(name, _OPENING)
+        except SynthgenError:
+            return ""
         return start.decode("utf-8-sig", "ignore").replace("\0", "").replace("\r", "\n")
 
     def text(self, name: str) -> str:

@@ -44,6 +44,7 @@ class _Annotation:
     bbox: tuple[Coordinate, Coordinate, Coordinate, Coordinate]
     segmentation: list[FlatPolygon] | dict[str, Any] = field(default_factory=list)
     iscrowd: bool = False
+    category_id: int | str | None = None
     text: Annotated[str, Field(validation_alias=_TEXT)] = ""
 
 
@@ -96,6 +97,11 @@ def read(given: Given, found: list[str]) -> Listed:
     words: dict[int | str, list[Word]] = {image.id: [] for image in instances.images}
     if len(words) < len(instances.images):
         raise SynthgenError(f"{where}: two images have one id")
+    categories = {annotation.category_id for annotation in instances.annotations}
+    if len(categories) > 1 and not any(annotation.text for annotation in instances.annotations):
+        raise SynthgenError(
+            f"{where}: has {len(categories)} categories and no text; keep only words"
+        )
     for annotation in instances.annotations:
         if annotation.image_id not in words:
             raise SynthgenError(f"{where}: has words for image {annotation.image_id}, but not it")

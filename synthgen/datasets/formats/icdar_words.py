@@ -17,5 +17,5 @@ def find(given: Given, names: list[str]) -> list[str]:
 def read(given: Given, found: list[str]) -> Listed:
     listing = given.only(found)
     rows = matched_rows(given, listing, _ROW, 'as word_1.png, "text"')
-    rows = [row._replace(label=unquoted(row.label).strip()) for row in rows]
+    rows = [row._replace(label=unquoted(row.label)) for row in rows]
     return Listed(given, "words", crop_entries(given, listing, rows))

@@ -115,4 +115,4 @@ def _word(shape: _Shape, classes: bool, where: str) -> Word:
     elif len(points) == 4:  # People click either way round.
         points = np.array(clockwise(points.tolist()) or points)
     text = shape.description or "" if classes and shape.label != IGNORED else shape.label
-    return foreign_word(text.strip(), points, shape.difficult)
+    return foreign_word(text, points, shape.difficult)

@@ -21,7 +21,7 @@ from synthgen.datasets.quads import outline
 from synthgen.sample import Meta, Polygon
 
 _IGNORED = (IGNORED, "*")
-_BOXES = re.compile(r"""["\s]*\[\s*\{.*(transcription|points)["']""", re.DOTALL)
+_BOXES = re.compile(r"""["\s]*\[\s*\{.*(transcription|points)["']""", re.DOTALL | re.IGNORECASE)
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 
 

@@ -33,7 +33,7 @@ def find(given: Given, names: list[str]) -> list[str]:
 def read(given: Given, found: list[str]) -> Listed:
     names = sorted(given.one_folder(find(given, given.names)), key=in_number_order)
     images = given.paired([(name, _image_stem(given, name)) for name in names])
-    labels = (composed(given.files.text(name).strip()) for name in names)
+    labels = (composed(given.files.text(name)) for name in names)
     return Listed(given, "words", list(map(Entry, images, labels)))
 
 

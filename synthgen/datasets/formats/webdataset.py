@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from synthgen.datasets.formats.common.given import Given, is_image, matching
 from synthgen.datasets.formats.common.output import Item, Output
-from synthgen.datasets.formats.common.packed import Packed, Parts, is_our_json, one_series
+from synthgen.datasets.formats.common.packed import Packed, Parts, one_series
 from synthgen.errors import SynthgenError
 
 SHARD_BYTES = 1 << 28
@@ -46,7 +46,8 @@ def _member(name: str, content: bytes) -> bytes:
 
 
 def find(given: Given, names: list[str]) -> list[str]:
-    return matching(names, r".*\.tar")
+    """In a folder, one with no number is more likely the archive that the set came in."""
+    return matching(names, r".*\.tar" if given.format or given.names == names[:1] else r".*\d\.tar")
 
 
 def read(given: Given, found: list[str]) -> Packed:
@@ -77,8 +78,7 @@ class _Tars(Packed):
                         label = _content(file, fields["txt"]).decode("utf-8-sig")
                     except UnicodeDecodeError:
                         raise SynthgenError(f"{where}: {key[:80]}.txt is not UTF-8") from None
-                    ours = meta and is_our_json(_content(file, meta))
-                    labels.append(label if ours else label.strip())
+                    labels.append(label)
         super().__init__(given, labels, comment.removeprefix(_COMMENT))
 
     def _parts(self, index: int) -> Parts:

@@ -4,6 +4,7 @@
 So the form is decided from all the lines of a set.
 """
 
+import csv
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -23,10 +24,11 @@ SCRIPT = re.compile(
     r"|Korean|Latin|Mixed|None|null|Symbols|Thai) *,",
     re.IGNORECASE,
 )
-_NUMBER = r"[-+]?[0-9]{1,7}(?:\.[0-9]*+)?(?:[eE]-[0-9]++)?"
+_NUMBER = r"[-+]?[0-9]{1,7}(?:\.[0-9]*+)?(?:[eE](?:-[0-9]++|\+0?[0-4]))?"
 _QUAD = re.compile(r"\s*+,\s*+".join([f"({_NUMBER})"] * 8) + r"(?:\s*+,(.*))?")
 # Text outside quotes is one word here, so that a damaged line of eight numbers is not misread.
 _UPRIGHT = re.compile(r"[,\s]++".join([f"({_NUMBER})"] * 4) + r'(?:[,\s]++(".*"|[^,\s]*))?')
+_FROM_A_SPREADSHEET = re.compile(rf'(?:"{_NUMBER}"([,;\t])|{_NUMBER}([;\t])){{8}}').match
 _COORDINATE = re.compile(rf"\s*+(?!0[0-9]){_NUMBER}\s*+").fullmatch  # not the 000 of 1,000
 _THOUSANDS = re.compile(r"[0-9]{1,3}(,[0-9]{3})+(?![0-9,])").match
 _FLAG = re.compile(r"[01] *,").match
@@ -43,12 +45,13 @@ class BoxLine(NamedTuple):
 
 def is_box_line(line: str) -> bool:
     """Of a file whose name does not say so. YOLO's `0 0.5 0.5 0.2 0.1` is none."""
-    line = line.strip()
+    line = _with_commas(line)
     return bool(_QUAD.fullmatch(line) or (_UPRIGHT.fullmatch(line) and re.search('[",]', line)))
 
 
 def split_line(place: str, line: str) -> BoxLine:
-    if not (match := _QUAD.fullmatch(line.strip()) or _UPRIGHT.fullmatch(line.strip())):
+    line = _with_commas(line)
+    if not (match := _QUAD.fullmatch(line) or _UPRIGHT.fullmatch(line)):
         raise SynthgenError(
             f'{place}: should be x1,y1,x2,y2,x3,y3,x4,y4,text or left, top, right, bottom, "text"'
         )
@@ -56,6 +59,13 @@ def split_line(place: str, line: str) -> BoxLine:
     values = np.array(numbers, np.float64)
     quad = values.reshape(4, 2) if len(values) == 8 else corners(tuple(values))
     return BoxLine(place, quad, rest.strip())
+
+
+def _with_commas(line: str) -> str:
+    if not (match := _FROM_A_SPREADSHEET(line := line.strip())) or len(line) > 100_000:
+        return line
+    *cells, last = filter(None, next(csv.reader([line], delimiter=match[1] or match[2])))
+    return ",".join((*cells, written(last, False)))
 
 
 def read_words(lines: Sequence[BoxLine], format: str | None) -> list[Word]:
@@ -102,6 +112,12 @@ def written(text: str, among_polygons: bool) -> str:
 
 def _form(lines: Sequence[BoxLine], sure: bool) -> str:
     texts = [line for line in lines if line.rest != IGNORED]
+    padded = [line for line in texts if line.rest.endswith(",")]
+    if not sure and len(padded) > max(len(texts) / 2, 1):
+        raise SynthgenError(
+            f"{padded[0].place}: most lines end in a comma; remove the empty column, "
+            "or give --format icdar if the pictures show those commas"
+        )
     scripts = [line for line in texts if SCRIPT.match(line.rest)]
     flagged = [line for line in texts if _FLAG_AND_WORD(line.rest)]
     if scripts and len(scripts) == len(texts):
@@ -144,11 +160,6 @@ def _refuse_doubts(
     recurring &= not any(tag[-1].isdigit() for tag in tags)
     if hidden or recurring or (scripts and 2 * len(scripts) >= len(texts)):
         raise doubt((hidden or scripts or tagged)[0], MLT, "a script comes before the text")
-    if len(texts) > 2 and all(line.rest.endswith(",") for line in texts):
-        raise SynthgenError(
-            f"{texts[0].place}: every line ends in a comma; remove the empty column, "
-            f"or give --format {QUADS} if the pictures show those commas"
-        )
 
 
 def _polygons(lines: Sequence[BoxLine]) -> list[Word]:

@@ -84,7 +84,7 @@ def _require_fit(entry: Entry, picture: Picture, where: str) -> None:
 
 def composed(text: str) -> str:
     """One spelling for what looks the same, whichever system or web page it came from."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
 
 
 def scene_entry(image: str, words: Sequence[Word], size: Size | None = None) -> Entry:
@@ -96,7 +96,8 @@ def foreign_word(
     text: str, points: Points, ignore: bool = False, ignored: Iterable[str] = (IGNORED,)
 ) -> Word:
     """From a quad or a polygon. `ignored` are the texts that mean "ignore" in its format."""
-    word = Word("" if text in ignored else composed(text), points, ignore or text in ignored)
+    text = composed(text)
+    word = Word("" if text in ignored else text, points, ignore or text in ignored)
     if len(points) != 4:
         word.quad, word.polygon = quad_round(points), points
     return word

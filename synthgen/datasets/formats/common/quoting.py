@@ -20,13 +20,13 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\n]|^ | $')
 def unquoted_list(out: Output, name: str, separator: str) -> Iterator[Callable[[str, str], None]]:
     """Writes rows as `add(path, label)`.
 
-    If a label could be taken for a quoted or padded one, the list's digest is put beside it.
+    If a label could be taken for a quoted one, the list's digest is put beside it.
     """
     digest, doubtful = hashlib.sha256(), False
 
     def add(path: str, label: str) -> None:
         nonlocal doubtful
-        doubtful = doubtful or label != label.strip().removeprefix('"')
+        doubtful = doubtful or label.lstrip().startswith('"')
         digest.update(row := f"{path}{separator}{label}\n".encode())
         file.write(row)
 

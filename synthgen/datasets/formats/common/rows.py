@@ -58,9 +58,8 @@ def _separator(opening: str) -> str | None:
         # A list that pairs images with other files holds no labels, nor does a page of notes.
         prose = best == " " and (rows[0] != lines[0] or 2 * after[best] <= len(lines))
         return None if prose or all(map(_PAIRS_TWO_FILES, rows)) else best
-    headers = map(str.lower, lines[: lines.index(rows[0])])
-    named = [h for h in headers if LABEL_COLUMNS & set(re.split(r'["\s,;]+', h))]
-    return next((s for s in "\t,;" if named and s in named[-1]), None)
+    before = (s for s in "\t,;" if all(re.search(rf'{s}[^{s}]+{IMAGE_SUFFIX}"?$', r) for r in rows))
+    return next(before, None) if len(lines) - len(rows) <= min(_MOST_ABOVE, len(rows)) else None
 
 
 def read_rows(given: Given, listing: str) -> Table:
@@ -68,8 +67,11 @@ def read_rows(given: Given, listing: str) -> Table:
     text = given.files.short_lines(listing)
     usual = "," if listing.lower().endswith(".csv") else "\t"
     separator = _separator(given.files.opening(listing)) or usual
-    verbatim = is_verbatim(given, listing)
-    quoted = not verbatim and separator != " " and is_quoted(given, listing, text, separator)
+    quoted = (
+        separator != " "
+        and not is_verbatim(given, listing)
+        and is_quoted(given, listing, text, separator)
+    )
     records = _records(text, separator, quoted, where)
     top = list(islice(records, _MOST_ABOVE + 1))
     above = _rows_above(given, listing, top)
@@ -97,7 +99,7 @@ def read_rows(given: Given, listing: str) -> Table:
             shape = f"the {width} columns of the header" if width > 2 else shape
             raise SynthgenError(f"{where}, line {line}: should be {shape}")
         label = separator.join(cells[label_at:]) if runs_on else cells[label_at]
-        rows.append(Row(line, cells[path_at].strip(), label if verbatim else label.strip()))
+        rows.append(Row(line, cells[path_at].strip(), label.strip()))
     return Table(rows, separator, bool(header))
 
 
@@ -137,7 +139,8 @@ def _rows_above(given: Given, listing: str, top: list[_Cells]) -> int:
 def _columns(header: list[str], first: list[str], where: str) -> tuple[int, int]:
     """That of the paths, and that of the labels."""
     if not header:
-        return 0, 1
+        is_last = len(first) == 2 and is_image(first[1]) and not is_image(first[0].strip())
+        return (1, 0) if is_last else (0, 1)
     names = [name.strip().lower() for name in header]
     labels = [at for at, name in enumerate(names) if name in LABEL_COLUMNS]
     images = (at for at, cell in enumerate(first) if is_image(cell.strip()) and at not in labels)
