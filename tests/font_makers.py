@@ -5,6 +5,7 @@ import random
 from string import ascii_letters, ascii_lowercase, digits
 
 from fontTools.colorLib.builder import buildCOLR, buildCPAL
+from fontTools.feaLib.builder import addOpenTypeFeaturesFromString
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.recordingPen import DecomposingRecordingPen
 from fontTools.pens.transformPen import TransformPen
@@ -31,6 +32,8 @@ class Draft:
         self.em = self.source["head"].unitsPerEm
         self.outlines = self.source.getGlyphSet()
         self.glyphs = {}
+        self.rules = ""  # in feature-file syntax, where A is called u0041
+        self.variants = []  # a character, a selector, and the character whose glyph it selects
         self._copy_glyph(None, ".notdef")
         for char in text:
             self.copy(char, char)
@@ -54,7 +57,11 @@ class Draft:
         names = {char: f"u{ord(char):04X}" if char else ".notdef" for char in self.glyphs}
         builder = FontBuilder(self.em)
         builder.setupGlyphOrder(list(names.values()))
-        builder.setupCharacterMap({ord(char): name for char, name in names.items() if char})
+        builder.setupCharacterMap(
+            {ord(char): name for char, name in names.items() if char},
+            [(ord(char), ord(selector), names[form]) for char, selector, form in self.variants]
+            or None,
+        )
         builder.setupGlyf({names[char]: glyph for char, (glyph, _) in self.glyphs.items()})
         builder.setupHorizontalMetrics(
             {
@@ -68,6 +75,8 @@ class Draft:
         )
         builder.setupOS2()
         builder.setupPost()
+        if self.rules:
+            addOpenTypeFeaturesFromString(builder.font, self.rules)
         return builder.font
 
     def save(self, path):
@@ -114,23 +123,41 @@ def lower_only(path, letters=None):
     return draft.save(path)
 
 
-def dingbat(path):
-    """Letters and digits drawn as stars, no two alike."""
-    draft, rng = Draft(), random.Random(0)
-    for char in ascii_letters + digits:
+def dingbat(path, stars=ascii_letters + digits, plain=LATIN):
+    """Characters drawn as stars, no two alike."""
+    draft, rng = Draft(plain), random.Random(0)
+    for char in stars:
         corners, inner = 2 * rng.randint(3, 8), rng.uniform(0.1, 0.3)
         spokes = [(inner if n % 2 else 0.38, -math.tau * n / corners) for n in range(corners)]
         draft.polygons(char, [(0.4 + r * math.cos(a), 0.38 + r * math.sin(a)) for r, a in spokes])
     return draft.save(path)
 
 
-def greek_for_latin(path):
+def greek_for_latin(path, plain=""):
     """The layout of Adobe's Symbol font."""
-    draft = Draft(digits, source="NotoSansSC-Bold")
+    draft = Draft(plain, source="NotoSansSC-Bold")
     for char, greek in zip(ascii_lowercase, "αβχδεφγηιφκλμνοπθρστυωωξψζ", strict=True):
         draft.copy(char, greek)
         draft.copy(char.upper(), greek.upper())
     return draft.save(path)
+
+
+def standing_in(text, script_tag, rule="sub u0031 by u0032;"):
+    """A draft with digits, and with Latin outlines and a shaping rule for another script's text."""
+    draft = Draft(digits + " ")
+    for char, model in zip(text, ascii_letters, strict=False):
+        draft.copy(char, model)
+    draft.rules = f"languagesystem {script_tag} dflt; feature rlig {{ {rule} }} rlig;"
+    return draft
+
+
+def symbol_encoded(path):
+    """With a (3,0) character map, which has ASCII at U+F020 and up."""
+    font = Draft().font(path.stem)
+    table = font["cmap"].getcmap(3, 1)
+    table.platEncID, table.cmap = 0, {0xF000 + code: name for code, name in table.cmap.items()}
+    font["cmap"].tables = [table]
+    return _save(font, path)
 
 
 def colour_only(path):

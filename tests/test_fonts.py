@@ -5,13 +5,16 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
+import regex
 import uharfbuzz as hb
 
 from synthgen.errors import SynthgenError
 from synthgen.fontbook import index as font_index
 from synthgen.fontbook.catalogue import Catalogue, open_face
+from synthgen.inspection.specimens import list_fonts
 from synthgen.rng import Rng
 from tests import font_makers as make
 
@@ -64,6 +67,80 @@ def test_bad_files_are_reported_once_and_only_when_asked(tmp_path, caplog):
     named = sorted(message.split(":")[0] for message in caplog.messages)
     bad = ["Cut.ttf", "Cut.woff2", "Tag.ttf", "empty.otf", "gone.ttf", "noise.ttf", "notes.txt"]
     assert named == [str(tmp_path / name) for name in bad]
+
+
+@pytest.mark.parametrize("suffix", ["txt", "pb", "ttf"])
+def test_a_heap_of_other_files_gets_one_line(tmp_path, caplog, suffix):
+    make.plain(tmp_path / "Good.ttf")
+    for number in range(170):
+        (tmp_path / f"family-{number}.{suffix}").write_text("Permission is hereby granted")
+    with caplog.at_level(logging.WARNING, "synthgen"):
+        Catalogue([tmp_path]).report()
+    (message,) = caplog.messages
+    assert "169 more" in message
+
+
+def test_the_bundled_fonts_have_a_name(tmp_path, catalogue, monkeypatch):
+    own = make.plain(tmp_path / "Own.ttf")
+    both = Catalogue([own, Path("bundled")])
+    assert {face.path for face in both.faces} == {own, *(face.path for face in catalogue.faces)}
+    assert Catalogue([Path("bundled")]).fingerprint == catalogue.fingerprint
+    make.plain(tmp_path / "bundled" / "Other.ttf")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SynthgenError, match="full path"):
+        Catalogue([Path("bundled")])
+    assert len(Catalogue([tmp_path / "bundled"]).faces) == 1
+
+
+@pytest.mark.parametrize("lang", ["ta", "ta-LK", "Taml", "Tamil", "tamil"])
+def test_fonts_are_listed_for_any_language_or_script(tmp_path, lang):
+    tamil = regex.findall(r"[\p{L}\p{M}]", "".join(map(chr, range(0xB83, 0xBCE))))
+    make.standing_in(tamil, "tml2").save(tmp_path / "Tamil.ttf")
+    make.plain(tmp_path / "Latin.ttf")
+    listing = list_fonts([tmp_path], lang, tmp_path / "sheet.png")
+    assert [face.family for face in listing.languages] == ["Tamil"]
+    assert regex.fullmatch(r"[\p{Tamil} ]+", listing.specimen(*listing.languages)[0])
+
+
+def test_listing_by_language_asks_for_all_its_letters(tmp_path):
+    make.plain(tmp_path / "Polish.ttf", make.LATIN + "ąćęłńóśźż")
+    make.plain(tmp_path / "Nearly.ttf", make.LATIN + "ąćęńóśźż")
+    assert [face.family for face in list_fonts([tmp_path], "pl").languages] == ["Polish"]
+    with pytest.raises(SynthgenError, match="--lang Elvish"):
+        list_fonts([tmp_path], "Elvish")
+
+
+def outline(face, letter):
+    font, raster = hb.Font(open_face(face)), hb.RasterDraw()
+    raster.transform = (0.02, 0, 0, 0.02, 0, 0)
+    raster.draw_glyph(font, font.get_nominal_glyph(ord(letter)))
+    return raster.render().buffer
+
+
+def test_a_font_that_is_overwritten_does_no_harm_or_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
+    paths = [make.plain(tmp_path / f"{name}.ttf") for name in ("Opened", "Unopened")]
+    opened, unopened = Catalogue(paths).faces
+    before = outline(opened, "z")
+    paths[0].write_bytes(b"")
+    make.plain(paths[1], source="Jost-Regular")
+    assert outline(opened, "z") == before
+    with pytest.raises(SynthgenError, match=r"Unopened\.ttf: changed during the run"):
+        open_face(unopened)
+
+
+@pytest.mark.parametrize("kept", [0, 0.5, 0.99])
+def test_a_truncated_copy_in_the_cache_is_made_again(tmp_path, monkeypatch, kept):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
+    (face,) = Catalogue([make.plain(tmp_path / "Packed.woff2")]).faces
+    open_face.cache_clear()
+    before = outline(face, "z")
+    open_face.cache_clear()
+    copy = tmp_path / "cache" / "fonts" / f"{face.content}.sfnt"
+    whole = copy.read_bytes()
+    copy.write_bytes(whole[: int(kept * len(whole))])
+    assert outline(face, "z") == before
+    assert copy.read_bytes() == whole
 
 
 def test_no_usable_font_says_why(tmp_path):

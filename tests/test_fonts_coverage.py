@@ -155,3 +155,93 @@ def test_seven_segment_letters_have_the_case_that_they_show(path):
     assert not refused(font, ["E-01", "Err", "F4", "bAd", "no"])
     untrue = {"e-01", "f4", "B", "D", "N", "R", "a", "K", "k", "M", "m", "W", "w", "X", "x"}
     assert refused(font, untrue) == untrue
+
+
+def test_a_ligature_that_loses_a_letter():
+    words = ["عبد الله", "اللّه", "والله", "لله", "عبد"]
+    assert refused(make.bundled_font("Lalezar-Regular"), words) == set(words[:3])
+    for sound in ("Almarai-Regular", "Vazirmatn-ExtraBold", "Amiri-Bold"):
+        assert not refused(make.bundled_font(sound), words)
+
+
+def test_lam_alef_must_survive_a_vowel():
+    words = ["لَا", "سلّام", "لِإ", "لا", "لَب"]
+    assert refused(make.bundled_font("Tajawal-Medium"), words) == set(words[:3])
+    assert not refused(make.bundled_font("NotoNaskhArabic-Regular"), words)
+
+
+@pytest.mark.parametrize("joins", [True, False])
+def test_arabic_rules_that_do_too_little(path, joins):
+    draft = make.standing_in("لابس", "arab")
+    if joins:
+        draft.rules += "feature init { sub u0628 by u0033; } init;"
+        draft.rules += "feature fina { sub u0628 by u0034; } fina;"
+    assert refused(draft.save(path), ["لا", "باب"]) == ({"لا"} if joins else {"لا", "باب"})
+
+
+@pytest.mark.parametrize(("script_tag", "lost"), [("mym2", set()), ("mymr", {"ကေ", "ခ"})])
+def test_a_vowel_on_the_wrong_side_of_its_consonant(path, script_tag, lost):
+    # HarfBuzz leaves a font with the older tag to reorder its own glyphs.
+    font = make.standing_in("ကခေ", script_tag).save(path)
+    assert refused(font, ["ကေ", "ခ", "12"]) == lost
+    assert ("Myanmar vowels on the wrong side: 3" in Catalogue([font]).faces[0].notes) == bool(lost)
+
+
+@pytest.mark.parametrize(("text", "script_tag"), [("කා", "sinh"), ("கா", "tml2"), ("កា", "khmr")])
+def test_a_vowel_that_is_printed_over_the_next_letter(path, text, script_tag):
+    draft = make.standing_in(text, script_tag)
+    assert not refused(draft.save(path), text)
+    draft.glyphs[text[1]] = draft.glyphs[text[1]][0], 0
+    assert refused(draft.save(path), text + digits) == set(text)
+
+
+@pytest.mark.parametrize(("first", "last"), ["את", "กฮ", "Ая"])
+def test_pictures_for_the_letters_of_another_script(path, first, last):
+    letters = "".join(map(chr, range(ord(first), ord(last) + 1)))
+    assert refused(make.dingbat(path, letters), make.LATIN + letters) == set(letters)
+
+
+def test_a_script_outlives_false_latin(path):
+    georgian = "".join(map(chr, range(0x10D0, 0x10F1)))
+    draft = make.Draft("")
+    for char, model in zip(
+        make.LATIN[1:-4] + georgian, make.LATIN[3:-2] + make.CYRILLIC, strict=False
+    ):
+        draft.copy(char, char if char in digits else model)
+    assert refused(draft.save(path), georgian + digits + "AbZ") == set("AbZ")
+
+
+def test_digits_are_judged_apart(path):
+    cheque = make.dingbat(path, "ABCD", digits + " ")
+    assert refused(cheque, "ABCD " + digits) == set("ABCD")
+    assert refused(make.greek_for_latin(path, digits), "abc" + digits) == set("abc")
+    assert refused(make.dingbat(path, digits)) == set(digits)
+
+
+def test_a_symbol_encoding_is_judged_by_its_shapes(path):
+    assert refused(make.symbol_encoded(path)) == set("éÉñÑ")
+
+
+def test_a_trusted_font_draws_whatever_has_ink(tmp_path):
+    cheque = make.dingbat(tmp_path / "Cheque.ttf", "ABCD", digits)
+    make.caps_only(tmp_path / "Caps.ttf")
+    judged, trusting = Catalogue([tmp_path]), Catalogue([tmp_path], trusted=[cheque])
+    assert not judged.can_draw(judged.faces[1], "A12B")
+    assert trusting.can_draw(trusting.faces[1], "A12B")
+    assert not trusting.can_draw(trusting.faces[0], "a")
+    assert trusting.fingerprint != judged.fingerprint
+    alone = Catalogue(trusted=[make.empty_outline(tmp_path / "Gap.ttf", "B")])
+    assert len(alone.faces) == 1
+    assert "B" not in alone.alphabet
+
+
+@pytest.mark.parametrize("selector", ["\U000e0101", "\ufe00"])
+def test_a_variant_needs_a_font_that_has_it(tmp_path, selector):
+    draft = make.Draft("葛城藤", "NotoSansSC-Bold")
+    draft.save(tmp_path / "Without.ttf")
+    draft.variants = [("葛", selector, "藤")]
+    draft.save(tmp_path / "With.ttf")
+    found = Catalogue([tmp_path])
+    assert selector in found.alphabet
+    assert [found.can_draw(face, f"葛{selector}城") for face in found.faces] == [True, False]
+    assert found.pick(Rng(0), f"城{selector}", "ja") is None

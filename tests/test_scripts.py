@@ -21,7 +21,7 @@ from synthgen.typeset.layout import typeset
 from synthgen.typeset.raster import draw_flat, rasterise
 from synthgen.typeset.style import Style
 from synthgen.warp import Arc, Warp
-from tests.font_makers import Draft
+from tests.font_makers import Draft, standing_in
 from tests.pixels import BARE, assert_boxes_fit, corpus, draw, grey, solid
 
 
@@ -276,3 +276,15 @@ def test_labels_are_nfc_with_no_presentation_forms():
     for sample in draw(400, recipe="multilingual"):
         assert unicodedata.is_normalized("NFC", sample.label)
         assert not any("\ufb00" <= c <= "\ufdff" or "\ufe70" <= c <= "\ufefc" for c in sample.label)
+
+
+def test_a_mongolian_suffix_stays_in_its_word_and_takes_its_own_form(tmp_path):
+    text = "ᠮᠣᠯ\u202fᠤᠨ"
+    draft = standing_in("ᠮᠣᠯᠤᠨ", "mong", "sub u202F u1824' by u0037;")
+    draft.polygons("\u202f")
+    font = draft.save(tmp_path / "Mongolian.ttf")
+    block = set_in(Catalogue([font]), "Mongolian-Regular", text, "mn")
+    assert TTFont(font).getGlyphID("u0037") in glyphs(block)
+    (sample,) = draw(1, BARE | corpus(tmp_path, text) | {"fonts": [font]})
+    (word,) = sample.words
+    assert (word.text, len(word.chars)) == (text, 5)

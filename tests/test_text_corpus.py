@@ -1,6 +1,8 @@
 """Users' own text."""
 
 import logging
+import os
+import string
 import unicodedata
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synthgen.errors import SynthgenError
+from synthgen.fontbook.catalogue import Catalogue
 from synthgen.rng import Rng
+from tests import font_makers as make
 from tests.test_text import (
     EVERYTHING,
     LATIN,
@@ -23,7 +27,7 @@ from tests.test_text import (
     writer,
 )
 
-LINES = ["Café", "Hello, world", "Việt", "专卖店，好！", "سعر 25", "हँसोहीं", "ab\u200bcd"]
+LINES = ["Café", "Hello, world", "Việt", "专卖店，好！", "سعر 25", "हँसोहीं", "می\u200cخواهم"]
 
 
 @pytest.fixture
@@ -88,7 +92,8 @@ def test_skipped_lines_are_reported_only_on_request(save, caplog):
         cached = writer(LATIN, corpus=path)
         assert not caplog.messages
         cached.report()
-    blank, undrawable = caplog.messages
+    blank, undrawable, total = caplog.messages
+    assert total.endswith("2 of 4 lines are left")
     assert regex.search(r"2 blank lines.*corpus\.txt:2", blank)
     assert regex.search(r"2 lines.*corpus\.txt:3.*U\+73A5.*abc玥", undrawable)
     assert set(strings(cached)) == {"one", "two"}
@@ -218,3 +223,87 @@ def test_any_text_gives_clean_labels(tmp_path_factory, text, corpus_format):
         for label in strings(source, 20, unit):
             assert_well_formed(label)
             assert set(label) <= EVERYTHING
+
+
+@pytest.mark.parametrize(
+    ("line", "label"),
+    [
+        ("Ba\u200bkery", "Bakery"),
+        ("Ba\u2060ke\u200dr\u200cy\u034f", "Bakery"),
+        ("Cafe\u200d\u0301 \u200c 5\u202f€", "Café 5 €"),
+        ("北\u200b京\ufe0f\U000e0067", "北京"),
+        ("\u200cدر\u200cها\u200c", "درها"),
+        ("می\u200c\u200cروم", "می\u200cروم"),
+        ("ب\u200dب", "بب"),
+        ("क\u200dम\u200c", "कम"),
+        *((kept, kept) for kept in ("ه\u200d", "क्\u200dष", "क्\u200cष", "ශ්\u200dරී", "র\u200d্য")),
+        *((kept, kept) for kept in ("ᠮᠣᠩᠭᠣᠯ\u202fᠤᠨ", "ᠬᠠᠷ\u180eᠠ", "葛\U000e0101", "အိမ်", "ဥုံ")),
+    ],
+)
+def test_a_label_holds_what_changes_the_picture_and_nothing_else(save, line, label):
+    source = writer(EVERYTHING | {"\U000e0101"}, corpus=save(line))
+    assert strings(source, 1) == [label]
+
+
+def test_a_charset_file_can_hold_joiners(save):
+    lines = ["می\u200cروم", "ᠯ\u202fᠤᠨ"]
+    charset = save(sorted(set("".join(lines))), "dict.txt")
+    assert set(strings(writer(corpus=save(lines), charset_file=str(charset)))) == set(lines)
+
+
+@pytest.mark.parametrize(
+    "charset", ["a-z0-9", "A-Z", "[a-z]+", "а-я.", r"\d.", "digits", "dict.txt"]
+)
+def test_a_charset_that_is_not_meant_as_its_characters_is_refused(charset):
+    with pytest.raises(SynthgenError, match=r"text\.charset: .*\[(a-z|A-Z)0-9]"):
+        writer(charset=charset)
+
+
+@pytest.mark.parametrize(
+    "charset", ["0123456789-.", "+-0123", "09-AB", "ab-c", string.punctuation + "ab"]
+)
+def test_a_list_of_characters_may_have_a_hyphen(charset):
+    assert set("".join(strings(writer(charset=charset, sources="random"), 600))) == set(charset)
+
+
+@pytest.mark.parametrize("corpus_format", ["lines", "counts", "prose"])
+def test_a_corpus_that_the_fonts_mostly_lack_names_the_script(save, corpus_format):
+    count = "\t1" * (corpus_format == "counts")
+    path = save([line + count for line in ["ATM", "24"] + ["தமிழ் 7"] * 333])
+    with pytest.raises(SynthgenError, match=r"(333 of its 335 lines|of its .* letters).*Tamil"):
+        writer(LATIN, corpus=path, corpus_format=corpus_format)
+
+
+def test_a_charset_may_leave_out_most_of_a_corpus(save):
+    path = save(["ATM"] + ["தமிழ்"] * 9)
+    assert strings(writer(LATIN, corpus=path, charset="alnum"), 1) == ["ATM"]
+
+
+@pytest.mark.parametrize(
+    ("fonts", "line"),
+    [
+        (["Lalezar-Regular"], "عبد الله"),
+        (["Pacifico-Regular"], "OMAN"),
+        (["Roboto-Regular", "Mukta-Medium"], "ж\u093e"),
+        (["NotoSansSC-Bold"], "葛\U000e01e0"),
+    ],
+)
+def test_a_line_that_no_one_font_draws_is_skipped_before_the_run(save, caplog, fonts, line):
+    fonts = [make.bundled_font(name) for name in fonts]
+    source = writer(Catalogue(fonts).alphabet, corpus=save(["Oman", line, "Peru"]), once=True)
+    with caplog.at_level(logging.WARNING):
+        source.report()
+    assert sorted(strings(source, source.distinct)) == ["Oman", "Peru"]
+    assert "corpus.txt:2: no one font can draw" in caplog.text
+
+
+@pytest.mark.parametrize("part", ["json", "txt", "ends", "totals", "npy"])
+@pytest.mark.parametrize("kept", [0, 0.8])
+def test_a_truncated_cache_is_made_again(save, tmp_path, monkeypatch, part, kept):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
+    path = save([f"line {number}\t{number}" for number in range(100)])
+    fields = {"corpus": path, "corpus_format": "counts", "balance": 0.5}
+    before = strings(writer(LATIN, **fields))
+    (cached,) = (tmp_path / "cache").rglob(f"*.{part}")
+    os.truncate(cached, int(kept * cached.stat().st_size))
+    assert strings(writer(LATIN, **fields)) == before

@@ -1,5 +1,6 @@
 """Opening font files for HarfBuzz."""
 
+import io
 import struct
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -8,7 +9,7 @@ from pathlib import Path
 import uharfbuzz as hb
 
 from synthgen.errors import SynthgenError
-from synthgen.files import cache_folder, replacing
+from synthgen.files import bytes_digest, cache_folder, cached_bytes
 from synthgen.recipe.faces import FaceStyle
 
 SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc", ".otb", ".woff", ".woff2"})
@@ -42,8 +43,8 @@ class Face:
 def open_face(face: Face) -> hb.Face:
     try:
         return hb.Face(map_font(face.path, face.content), face.index)
-    except (OSError, hb.HarfBuzzError) as error:
-        raise SynthgenError(f"{face.path}: the font can no longer be read") from error
+    except OSError as error:
+        raise SynthgenError(f"{error.filename or face.path}: {error.strerror}") from error
 
 
 def family_name(face: hb.Face) -> str:
@@ -52,45 +53,38 @@ def family_name(face: hb.Face) -> str:
 
 
 def map_font(path: Path, content: str) -> hb.Blob:
-    return hb.Blob.from_file_path(plain_file(path, content))
+    """Maps a copy in the cache, which processes share: the file itself may be overwritten."""
+    copy = cache_folder("fonts") / f"{content}.sfnt"
+    cached_bytes(copy, lambda: read_font(path, content))
+    return hb.Blob.from_file_path(copy)
 
 
-def plain_file(path: Path, content: str) -> Path:
-    """HarfBuzz cannot read WOFF, so that is unpacked into the cache."""
-    with path.open("rb") as file:
-        header = file.read(20)
-    if not header.startswith((b"wOFF", b"wOF2")):
-        return path
-    if int.from_bytes(header[16:]) > LARGEST_FILE:
+def read_font(path: Path, content: str) -> bytes:
+    """The file whose digest is `content`, unpacked if it is WOFF, which HarfBuzz cannot read."""
+    data = path.read_bytes()
+    if bytes_digest(data) != content:
+        raise SynthgenError(f"{path}: changed during the run")
+    if not data.startswith((b"wOFF", b"wOF2")):
+        return data
+    if int.from_bytes(data[16:20]) > LARGEST_FILE:
         raise hb.HarfBuzzError(f"{path}: unpacks to too much")
-    unpacked = cache_folder("fonts") / f"{content}.sfnt"
-    if not unpacked.exists():
-        _unpack(path, unpacked)
-    return unpacked
+    from fontTools.ttLib import TTFont  # slow to import, and idle once the cache is warm
+
+    try:
+        font = TTFont(io.BytesIO(data), recalcBBoxes=False, recalcTimestamp=False)
+        font.flavor = font.flavorData = None
+        font.save(unpacked := io.BytesIO(), reorderTables=None)
+    except Exception as error:  # fontTools has no one type for damaged input
+        raise hb.HarfBuzzError(f"{path}: damaged WOFF") from error
+    return unpacked.getvalue()
 
 
-def is_whole(path: Path, index: int) -> bool:
+def is_whole(data: bytes, index: int) -> bool:
     """Whether the face has all its tables. HarfBuzz quietly makes do with part of a file."""
     from fontTools.ttLib import TTLibError, sfnt
 
     try:
-        with path.open("rb") as file:
-            tables = sfnt.SFNTReader(file, fontNumber=index).tables
+        tables = sfnt.SFNTReader(io.BytesIO(data), fontNumber=index).tables
     except (TTLibError, struct.error, AssertionError):
         return False
-    size = path.stat().st_size
-    return all(table.offset + table.length <= size for table in tables.values())
-
-
-def _unpack(path: Path, target: Path) -> None:
-    from fontTools.ttLib import TTFont  # slow to import, and idle once the cache is warm
-
-    try:
-        font = TTFont(path, recalcBBoxes=False, recalcTimestamp=False)
-        font.flavor = font.flavorData = None
-        with replacing(target) as scratch:
-            font.save(scratch, reorderTables=None)
-    except OSError:
-        raise
-    except Exception as error:  # fontTools has no one type for damaged input
-        raise hb.HarfBuzzError(f"{path}: damaged WOFF") from error
+    return all(table.offset + table.length <= len(data) for table in tables.values())

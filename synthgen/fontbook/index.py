@@ -12,23 +12,24 @@ import orjson
 
 from synthgen.files import bundled, cache_folder, content_digest, find_files, replacing, stamp
 from synthgen.fontbook.faces import LARGEST_FILE, SUFFIXES
-from synthgen.fontbook.probe import VERSION, FileRecord, probe
+from synthgen.fontbook.vetting.probe import VERSION, FileRecord, probe
 from synthgen.progress import progress
 from synthgen.recipe.faces import FaceStyle
 
 SHIPPED_INDEX = bundled("fonts") / "index.json.gz"
 
 
-def records(paths: Sequence[Path]) -> list[FileRecord]:
+def records(paths: Sequence[Path], trusted: bool = False) -> list[FileRecord]:
     """One cache entry a file, so that indexing resumes and processes need no lock."""
-    folder = cache_folder(f"font-index-{VERSION}")
+    folder = cache_folder(f"font-index-{VERSION}{'-trusted' if trusted else ''}")
+    shipped = {} if trusted else shipped_records()
     found: dict[Path, FileRecord] = {}
     new: dict[Path, tuple[str, Path]] = {}
     for path in paths:
         try:
             entry = folder / f"{stamp(path)}.json"
             if record := _read(entry):
-                found[path] = shipped_records().get(record["content"], record)
+                found[path] = shipped.get(record["content"], record)
             elif path.stat().st_size > LARGEST_FILE:
                 found[path] = _left_out(f"over {LARGEST_FILE >> 30} GiB")
             else:
@@ -38,7 +39,7 @@ def records(paths: Sequence[Path]) -> list[FileRecord]:
     if new:
         with progress("Examining fonts", len(new)) as advance:
             for path, (content, entry) in new.items():
-                found[path] = shipped_records().get(content) or probe(path, content)
+                found[path] = shipped.get(content) or probe(path, content, trusted)
                 with replacing(entry) as scratch:
                     scratch.write_bytes(orjson.dumps(found[path]))
                 advance(1)
@@ -68,7 +69,7 @@ def index_bundled_fonts() -> bytes:
     with (bundled("fonts") / "MANIFEST.tsv").open(encoding="utf-8") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         styles = {bundled("fonts") / row["file"]: cast(FaceStyle, row["style"]) for row in rows}
-    return orjson.dumps([probe(path, content_digest(path), styles[path]) for path in paths])
+    return orjson.dumps([probe(path, content_digest(path), style=styles[path]) for path in paths])
 
 
 if __name__ == "__main__":

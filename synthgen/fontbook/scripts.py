@@ -17,7 +17,8 @@ EUROPEAN = "Latn"
 _EUROPEAN_SCRIPTS = {"Latn", "Cyrl", "Grek"}
 _NO_SCRIPT = {"Zyyy", "Zinh", "Zzzz"}
 _FIRST_CJK = "\u2e80"
-_SMALLEST_ALPHABET = 20
+SMALLEST_ALPHABET = 20
+_RARE = 0.1  # of the letters of a language, which a sound face may lack
 _FULL_LATIN = 200  # letters, which takes the accents of Central Europe
 
 # Script: the everyday level of its national standard, its OS/2 code page bit, its mark in names.
@@ -30,7 +31,7 @@ _REGIONS = {
 # Unreadable unless the font has rules to join, stack or reorder their letters.
 _SHAPED_SCRIPTS = frozenset(
     {"Arab", "Beng", "Deva", "Gujr", "Guru", "Khmr", "Knda", "Mlym", "Mymr", "Orya", "Sinh", "Syrc"}
-    | {"Taml", "Telu"}
+    | {"Mong", "Taml", "Telu"}
 )
 
 
@@ -49,7 +50,7 @@ def double_byte_characters(encoding: str, first: int, last: int) -> frozenset[st
 @cache
 def script_of_language(lang: str) -> str:
     """The script that a BCP 47 tag is usually written in, named as `made_for` names it."""
-    script: str = icu.Locale(lang).addLikelySubtags().getScript()
+    script: str = _likely(lang).getScript()
     return EUROPEAN if not script or script in _EUROPEAN_SCRIPTS else script
 
 
@@ -57,8 +58,8 @@ def made_for(face: hb.Face, characters: Set[str]) -> list[str]:
     """ISO 15924 codes. The Latin in a CJK face is only a companion, as is a basic one in others."""
     if regions := _regions(face, characters):
         return regions
-    counts = Counter(map(_script, characters))
-    scripts = {script for script, count in counts.items() if count >= _SMALLEST_ALPHABET}
+    counts = Counter(map(script_of, characters))
+    scripts = {script for script, count in counts.items() if count >= SMALLEST_ALPHABET}
     others = scripts - _EUROPEAN_SCRIPTS - _NO_SCRIPT
     if not others or (counts["Latn"] >= _FULL_LATIN and scripts.isdisjoint({"Hani", "Hang"})):
         others.add(EUROPEAN)
@@ -69,36 +70,79 @@ def unshaped(face: hb.Face, characters: Set[str]) -> set[str]:
     """The characters of scripts that need shaping rules which the face lacks."""
     if "morx" in face.table_tags:
         return set()
-    tags = set(face.get_table_script_tags("GSUB"))
+    missing = {script for script in _SHAPED_SCRIPTS if not has_rules(face, script)}
     if "\ufe92" in characters:  # HarfBuzz can join Arabic from its presentation forms
-        tags.add("arab")
-    missing = {s for s in _SHAPED_SCRIPTS if tags.isdisjoint(unicodedata.ot_tags_from_script(s))}
-    return {char for char in characters if char < _FIRST_CJK and _script(char) in missing}
+        missing.discard("Arab")
+    return {char for char in characters if char < _FIRST_CJK and script_of(char) in missing}
+
+
+def has_rules(face: hb.Face, script: str) -> bool:
+    tags = set(face.get_table_script_tags("GSUB"))
+    return not tags.isdisjoint(unicodedata.ot_tags_from_script(script))
 
 
 def languages_drawn(characters: Set[str]) -> list[str]:
-    """The bundled languages that can be written with `characters`, if only in capitals."""
-    return [
-        lang
-        for lang, script in SCRIPTS.items()
-        if (
-            _covers_region(script, characters)
-            if script in _REGIONS
-            else all(char in characters or char.upper()[0] in characters for char in _letters(lang))
+    """The bundled languages that can be written with `characters`."""
+    return [lang for lang in SCRIPTS if can_write(lang, characters)]
+
+
+def can_write(lang: str, characters: Set[str]) -> bool:
+    """Whether `characters` spell a language, if only in capitals."""
+    script = script_of_language(lang)
+    if script in _REGIONS:
+        return _covers_region(script, characters)
+    if not (letters := letters_of(lang)):
+        return sum(script_of(char) == _likely(lang).getScript() for char in characters) >= (
+            SMALLEST_ALPHABET
         )
-    ]
+    missing = sum(char not in characters and char.upper()[0] not in characters for char in letters)
+    # Only the bundled languages' lists have been cleared of rare letters.
+    return missing <= (0 if lang in SCRIPTS or script == EUROPEAN else _RARE * len(letters))
+
+
+def language_named(name: str) -> str:
+    """The tag for a language's tag, or for a script's code or name; empty if it is neither."""
+    try:
+        if len(name) > 3 and name.isalpha():
+            codes = icu.Script.getCode(name)
+            return f"und-{icu.Script(codes[0]).getShortName()}" if codes else ""
+        tag = name.replace("_", "-")
+        return (
+            str(icu.Locale.forLanguageTag(tag).toLanguageTag()) if _likely(tag).getScript() else ""
+        )
+    except icu.ICUError:
+        return ""
 
 
 @cache
-def _script(char: str) -> str:
+def script_of(char: str) -> str:
     return str(unicodedata.script(char))
 
 
+def script_name(script: str) -> str:
+    return str(unicodedata.script_name(script, script))
+
+
 @cache
-def _letters(lang: str) -> list[str]:
-    exemplars = icu.LocaleData(lang).getExemplarSet()
+def letters_of(lang: str) -> list[str]:
+    """The letters that a language is written with; none if they are not known."""
+    locale = _likely(lang)
+    if locale.getLanguage() not in _known_languages():
+        return []
+    letters = set("".join(icu.LocaleData(locale.getName()).getExemplarSet()))
+    if locale.getScript() not in map(script_of, letters):
+        return []
     # Rare signs and the letters of loan words, which many good faces lack.
-    return sorted({char for char in "".join(exemplars) if char.isalpha()} - set("ÿऍऌऽॐঌৠৡঽ"))
+    return sorted(set(filter(str.isalpha, letters)) - set("ÿऍऌऽॐঌৠৡঽ"))
+
+
+@cache
+def _known_languages() -> set[str]:
+    return {name.partition("_")[0] for name in icu.Locale.getAvailableLocales()}
+
+
+def _likely(lang: str) -> icu.Locale:
+    return icu.Locale(lang).addLikelySubtags()
 
 
 def _covers_region(script: str, characters: Set[str]) -> bool:

@@ -1,6 +1,9 @@
-"""The style classes of faces, which a recipe can weight."""
+"""How a recipe names faces."""
 
 from typing import Literal
+
+# Among paths of fonts, this stands for the bundled ones.
+BUNDLED = "bundled"
 
 FaceStyle = Literal[
     "sans",

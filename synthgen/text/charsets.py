@@ -1,14 +1,18 @@
 """Sets of characters, as the settings name them."""
 
+import re
 import string
+import unicodedata
+from itertools import chain
 from pathlib import Path
 
 from synthgen.errors import SynthgenError
 from synthgen.files import require_file
 from synthgen.fontbook.scripts import double_byte_text
 from synthgen.recipe.text import TextSettings
-from synthgen.text.clean import normal, read_chunks, squeeze
+from synthgen.text.clean import normal, read_chunks
 from synthgen.text.patterns import class_members
+from synthgen.typeset.clusters import SUFFIX_SPACE
 
 LARGEST_FILE = 1 << 24
 ALNUM = string.ascii_letters + string.digits
@@ -32,6 +36,31 @@ _NAMED = {
     # Python decodes the standard's dot and dash as look-alikes of those that people type.
     "gb2312": lambda: ASCII + gb2312() + "·—",
 }
+_LIKE_A_NAME = re.compile(
+    r"(?i)digits?|num(bers|eric)|letters|alpha(bet|num(eric)?)?|latin|(low|upp)er(case)?"
+    r"|printable|english|chinese|gbk|gb18030|utf-?8|.+\.(txt|tsv|csv|json|ya?ml)"
+)
+
+
+def _refuse_if_not_a_list(chars: str) -> None:
+    """Characters are taken as they stand, unless they seem to be meant as something else."""
+    if _LIKE_A_NAME.fullmatch(chars):
+        raise SynthgenError(
+            f"text.charset: {chars:.60} is not one of {', '.join(_NAMED)}; give the characters, "
+            "a class such as [A-Z0-9], or text.charset_file"
+        )
+    listed = set(chars)
+    gaps = (
+        f"{low}-{high}"
+        for low, high in re.findall(r"(?=(\w)-(\w))", chars)
+        if unicodedata.category(low) == unicodedata.category(high)
+        and not listed.issuperset(map(chr, range(ord(low), ord(high))))
+    )
+    if part := next(chain(gaps, re.findall(r"\\(?:[dw]|p\{|u[0-9a-fA-F]{4})", chars)), ""):
+        raise SynthgenError(
+            f"text.charset: {part} is ambiguous; put a class in square brackets, as in [a-z0-9], "
+            f"and in a list of characters put {'-' if '-' in part else part[0]} last"
+        )
 
 
 def read_charset(settings: TextSettings) -> frozenset[str]:
@@ -41,12 +70,16 @@ def read_charset(settings: TextSettings) -> frozenset[str]:
         chars = _NAMED[chars.lower()]()
     elif chars.startswith("[") and chars.endswith("]") and len(chars) > 2:
         chars = class_members(chars)
+    else:
+        _refuse_if_not_a_list(chars)
     if settings.charset_file:
         require_file(path := Path(settings.charset_file), LARGEST_FILE)
         encoding = settings.charset_encoding or settings.encoding
         for lines in read_chunks(path, encoding, "text.charset_encoding"):
             chars += " " + " ".join(lines)
-    charset = frozenset(squeeze(normal(chars))) - {" "}
+    charset = frozenset(
+        char for char in normal(chars) if char == SUFFIX_SPACE or not char.isspace()
+    )
     if not charset and (settings.charset or settings.charset_file):
         raise SynthgenError(f"{settings.charset_file or 'text.charset'}: holds no characters")
     return charset

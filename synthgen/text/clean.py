@@ -9,11 +9,31 @@ import regex
 
 from synthgen.errors import SynthgenError
 from synthgen.recipe.text import LONGEST
+from synthgen.typeset.clusters import SUFFIX_SPACE
 
 _CHUNK = 1 << 20
-# Controls, soft hyphens, direction marks and byte-order marks: no picture shows them.
+# Controls, soft hyphens, direction marks, zero-width spaces, word joiners, byte-order marks, tags
+# and the choice between text and emoji: no picture shows them.
 _UNSEEN = re.compile(
-    "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+    "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u17b4\u17b5\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060-\u206f\ufe0e\ufe0f\ufeff\U0001d173-\U0001d17a\U000e0000-\U000e007f]"
+)
+_SUBTLE = re.compile(f"[\u034f\u200c\u200d{SUFFIX_SPACE}]")
+_GAP = regex.compile(rf"(?:(?!(?<=\S){SUFFIX_SPACE}\p{{Mongolian}})[\s\x1c-\x1f])+")
+_ON = r"[\p{jt=D}\p{jt=L}\u0640]\p{Mn}*"  # a letter that would join the next
+_BACK = r"\p{Mn}*[\p{jt=D}\p{jt=R}\u0640]"  # and one that would join the one before
+_VIRAMA = r"[\p{InSC=Virama}\p{InSC=Invisible_Stacker}\p{InSC=Pure_Killer}]"
+# Its group is a joiner that changes the picture. Otherwise it matches one that does not.
+_JOINER = regex.compile(
+    rf"""(
+        (?<={_ON}) \u200c (?=[\u200c\u200d]*{_BACK})
+      | (?<={_ON}) \u200d (?![\u200d]*{_BACK})
+      | (?<!{_ON}|\u200d) \u200d (?={_BACK})
+      | (?<={_VIRAMA}) (?: \u200d | \u200c (?=\p{{L}}) )
+      | (?<=\w) [\u034f\u200c\u200d] (?=\p{{M}}) (?<![\p{{Latin}}\p{{Greek}}\p{{Cyrillic}}].)
+      | (?<=\p{{Extended_Pictographic}}) \u200d (?=\p{{Extended_Pictographic}})
+    ) | [\u034f\u200c\u200d]""",
+    regex.VERBOSE,
 )
 _PRESENTATION = re.compile("[\ufb00-\ufdff\ufe10-\ufe19\ufe30-\ufe48\ufe70-\ufefc]")
 # NULs are how UTF-16 without a byte-order mark looks in other encodings.
@@ -43,8 +63,11 @@ def normal(text: str) -> str:
 
 
 def squeeze(line: str) -> str:
-    """One plain space for each run of white space, and none at the ends."""
-    return " ".join(line.split())
+    """One plain space for each run of white space, none at the ends, and no idle joiner."""
+    if line.isascii() or not _SUBTLE.search(line):
+        return " ".join(line.split())
+    line = _JOINER.sub(lambda joiner: joiner[1] or "", line)
+    return unicodedata.normalize("NFC", _GAP.sub(" ", line).strip(" "))
 
 
 def clean(text: str) -> str:

@@ -1,16 +1,18 @@
 """A user's own text: labels a line, with or without counts, or prose."""
 
+from collections import Counter
 from pathlib import Path
 
 from synthgen.errors import SynthgenError
 from synthgen.files import find_files
+from synthgen.fontbook.scripts import script_name, script_of
 from synthgen.recipe.text import CorpusFormat
 from synthgen.rng import Rng
 from synthgen.text.clean import squeeze
 from synthgen.text.corpus_cache import BLANK, TABBED, CleanCorpus, Reading
 from synthgen.text.cutting import cut, gap, margin, target_length
 from synthgen.text.detect import Detector
-from synthgen.text.rules import is_sound, spell, writable
+from synthgen.text.rules import NO_FONT, NO_ONE_FONT, is_sound, spell, writable
 from synthgen.text.source import Context, Source, Unit
 
 _SUFFIXES = (".txt", ".tsv")
@@ -33,6 +35,7 @@ class Corpus(Source):
         self.clean = CleanCorpus(files, reading)
         summary = self.clean.summary
         self.lines, self.fingerprint = summary.lines, summary.fingerprint
+        self._refuse_if_mostly_undrawn()
         if not self.lines:
             faults = (at for kind, (_, at) in summary.notes.items() if kind not in (BLANK, TABBED))
             raise SynthgenError(f"no usable line in {next(faults, f'{root}: it holds no text')}")
@@ -42,6 +45,28 @@ class Corpus(Source):
         self.lang = self._detector.main
         if settings.balance:
             self.clean.places(" ")  # Builds the index here, before any worker needs it.
+
+    def _refuse_if_mostly_undrawn(self) -> None:
+        summary, rules = self.clean.summary, self.rules
+        lost, kept, unit = Counter(summary.lost_scripts), summary.lines, "lines"
+        notes = (at for kind, (_, at) in summary.notes.items() if kind in (NO_FONT, NO_ONE_FONT))
+        example = next(notes, "")
+        if self._format == "prose":
+            counts, cases, unit = summary.char_counts, self.cases.items, "letters"
+            letters = {char for char in counts if char.isalpha()}
+            letters = writable(letters, rules.charset, cases) if rules.charset else letters
+            drawn = writable(letters, rules.alphabet, cases)
+            kept = sum(counts[char] for char in drawn)
+            for char in sorted(letters - drawn, key=lambda char: (counts[char], char)):
+                lost[script_of(char)] += counts[char]
+                example = f"most often {spell(char)}"
+        if lost.total() > kept:
+            script = lost.most_common(1)[0][0]
+            raise SynthgenError(
+                f"{self._root}: the fonts cannot draw {lost.total():,} of its "
+                f"{lost.total() + kept:,} {unit} ({example}); add a font for the "
+                f"{script_name(script)} script: --fonts PATH --fonts bundled"
+            )
 
     def language(self, string: str) -> str:
         return self._detector.language(string)
@@ -101,6 +126,10 @@ class Corpus(Source):
                 found.append(f"skipped {lines.replace(' ', ' blank ')}, first at {first}")
             else:
                 found.append(f"skipped {lines}, first at {first}")
+        if skipped := sum(
+            n for kind, (n, _) in summary.notes.items() if kind not in (BLANK, TABBED)
+        ):
+            found.append(f"{self._root}: {self.lines:,} of {self.lines + skipped:,} lines are left")
         if self._format == "prose" and (lost := summary.char_counts.keys() - self._chars):
             commonest = max(sorted(lost), key=summary.char_counts.__getitem__)
             found.append(

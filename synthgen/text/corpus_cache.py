@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,12 +14,13 @@ from numpy.typing import NDArray
 
 from synthgen.errors import SynthgenError
 from synthgen.files import cache_folder, digest, legible, replacing, stamp
+from synthgen.fontbook.scripts import script_of
 from synthgen.recipe.text import Case, CorpusFormat
 from synthgen.text.case import recase
 from synthgen.text.clean import read_chunks, squeeze
-from synthgen.text.rules import Rules
+from synthgen.text.rules import NO_FONT, NO_ONE_FONT, Rules
 
-_VERSION = 1
+_VERSION = 2
 _CODE_POINTS = 0x110000
 _CHUNK = 1 << 20
 # About how many places are kept for each character, for balancing.
@@ -45,6 +47,9 @@ class Summary:
     char_counts: dict[str, int] = field(default_factory=dict)
     notes: dict[str, tuple[int, str]] = field(default_factory=dict)
     """For each kind of line worth telling about: how many, and where the first is."""
+    lost_scripts: dict[str, int] = field(default_factory=dict)
+    """How many lines were skipped for want of a font, by script."""
+    sizes: list[int] = field(default_factory=list)
 
     def note(self, kind: str, where: Callable[[], str]) -> None:
         count, first = self.notes.get(kind) or (0, where())
@@ -59,17 +64,25 @@ class CleanCorpus:
     """The usable lines of some files as UTF-8, with the offset of each."""
 
     def __init__(self, files: list[Path], reading: Reading) -> None:
-        rules = reading.rules
         key = digest(
             _VERSION,
             [stamp(path) for path in files],
             (reading.format, reading.encoding, reading.cases, reading.lang),
-            ("".join(sorted(rules.allowed)), rules.shortest, rules.longest),
+            reading.rules.fingerprint,
         )
         self._stem = cache_folder("corpora") / key
-        if not all(self._path(part).exists() for part in ("json", "txt", "ends", "totals")):
-            self._build(files, reading)
-        self.summary = Summary(**orjson.loads(self._path("json").read_bytes()))
+        self.summary = self._cached() or self._build(files, reading)
+
+    def _cached(self) -> Summary | None:
+        """The summary, if every part is there and whole."""
+        with suppress(FileNotFoundError, orjson.JSONDecodeError):
+            summary = Summary(**orjson.loads(self._path("json").read_bytes()))
+            if summary.sizes == self._sizes():
+                return summary
+        return None
+
+    def _sizes(self) -> list[int]:
+        return [self._path(part).stat().st_size for part in ("txt", "ends", "totals")]
 
     def _path(self, part: str) -> Path:
         return self._stem.with_suffix(f".{part}")
@@ -107,7 +120,7 @@ class CleanCorpus:
     def line_by_count(self, share: float) -> str:
         return self.line(int(self._totals.searchsorted(share * self._totals[-1])))
 
-    def _build(self, files: list[Path], reading: Reading) -> None:
+    def _build(self, files: list[Path], reading: Reading) -> Summary:
         summary, content = Summary(), hashlib.sha256(reading.format.encode())
         char_counts = np.zeros(_CODE_POINTS, np.int64)
         total = np.zeros(1)
@@ -140,16 +153,19 @@ class CleanCorpus:
         summary.char_counts = {
             chr(code): int(char_counts[code]) for code in np.flatnonzero(char_counts)
         }
+        summary.sizes = self._sizes()
         with replacing(self._path("json")) as scratch:
             scratch.write_bytes(orjson.dumps(asdict(summary)))
+        return summary
 
     @cached_property
     def _places(self) -> NDArray[np.int64]:
         """Two rows, sorted by the first: code points, and offsets at which they stand."""
         path = self._path("npy")
-        if not path.exists():
-            with replacing(path) as scratch:
-                np.save(scratch, self._sample_places())
+        with suppress(FileNotFoundError, EOFError, ValueError):  # missing, or cut short
+            return np.asarray(np.load(path, mmap_mode="r"))
+        with replacing(path) as scratch:
+            np.save(scratch, self._sample_places())
         return np.asarray(np.load(path, mmap_mode="r"))
 
     def places(self, char: str) -> NDArray[np.int64]:
@@ -206,8 +222,11 @@ def _usable(
                 summary.note(TABBED, place)
             # Prose is checked cut by cut, so that one odd character does not cost a paragraph.
             if reading.format != "prose" and not rules.fit(line, reading.cases, reading.lang):
-                fault = rules.fault(recase(line, reading.cases[0], reading.lang))[0]
-                summary.note(fault, place_and_fault)
+                label = recase(line, reading.cases[0], reading.lang)
+                summary.note(fault := rules.fault(label)[0], place_and_fault)
+                if fault in (NO_FONT, NO_ONE_FONT):
+                    script = script_of(rules.undrawn(label)[0])
+                    summary.lost_scripts[script] = summary.lost_scripts.get(script, 0) + 1
                 continue
             lines.append(line)
             if reading.format == "counts":

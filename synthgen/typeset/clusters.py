@@ -1,6 +1,7 @@
 """What Unicode says about a piece of text: clusters, scripts, direction and line breaks."""
 
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
@@ -16,6 +17,7 @@ ALPHABETS = frozenset({"Latn", "Cyrl", "Grek", "Armn", "Geor"})
 JOINED = frozenset(
     {"Arab", "Syrc", "Nkoo", "Adlm", "Mand", "Rohg", "Mong", "Phag", "Deva", "Beng", "Guru", "Tibt"}
 )
+SUFFIX_SPACE = "\u202f"  # Mongolian has it inside a word, before a suffix.
 # Unicode's Vertical_Orientation property, as ICU numbers it.
 ROTATED, TRANSFORMED_OR_ROTATED = 0, 1
 
@@ -42,12 +44,12 @@ class Run(NamedTuple):
 
 @lru_cache(maxsize=1 << 15)
 def _describe(text: str) -> Cluster:
-    script = icu.Script.getScript(ord(text[0])).getShortName()
+    script = "Mong" if text == SUFFIX_SPACE else icu.Script.getScript(ord(text[0])).getShortName()
     return Cluster(
         text,
         "" if script in ("Zyyy", "Zinh", "Zzzz") else "CJK" if script in _CJK else script,
         bool(_VISIBLE.search(text)),
-        text.isspace(),
+        text.isspace() and text != SUFFIX_SPACE,
         unicodedata.bidirectional(text[0]) in ("R", "AL", "AN", "RLE", "RLO", "RLI"),
         icu.Char.getIntPropertyValue(ord(text[0]), icu.UProperty.VERTICAL_ORIENTATION),
     )
@@ -61,6 +63,19 @@ def scripts_of(text: str) -> set[str]:
     if text.isascii():
         return {"Latn"} if text.lower() != text.upper() else set()
     return {cluster.script for cluster in map(_describe, text)} - {""}
+
+
+def undrawn_part(text: str, one_face_draws: Callable[[str], object]) -> str:
+    """The first cluster or joined word that no single face draws; empty if there is none."""
+    if one_face_draws(text := text.replace("\n", " ")):
+        return ""
+    for script, members in groupby(split_clusters(text), lambda cluster: cluster.script):
+        texts = [cluster.text for cluster in members]
+        if not one_face_draws(whole := "".join(texts)):
+            for part in [whole] if script in JOINED else texts:
+                if not one_face_draws(part):
+                    return part
+    return ""
 
 
 def reads_right_to_left(text: str) -> bool:

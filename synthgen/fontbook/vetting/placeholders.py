@@ -23,12 +23,14 @@ def draw(font: hb.Font, characters: Iterable[str]) -> dict[str, Picture]:
     return {c: _picture(raster, font, font.get_nominal_glyph(ord(c)) or 0) for c in characters}
 
 
-def placeholders(font: hb.Font, pictures: Mapping[str, Picture]) -> set[str]:
-    """The characters drawn as .notdef, as a plain box, or like too many others."""
+def placeholders(font: hb.Font, pictures: Mapping[str, Picture], trusted: bool) -> set[str]:
+    """The characters drawn as .notdef or, unless `trusted`, as a box or like too many others."""
     sharers = defaultdict(list)
     for char, picture in pictures.items():
         sharers[picture].append(char)
     found = set(sharers.pop(_picture(_rasteriser(font), font, 0), ()))
+    if trusted:
+        return found
     for picture, chars in sharers.items():
         if len(chars) >= 4 and not _are_look_alikes(chars):
             found.update(chars)

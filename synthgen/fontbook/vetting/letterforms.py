@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterator, Set
+from itertools import starmap
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
 
-from synthgen.fontbook.shapes import Floats, Glyphs
+from synthgen.fontbook.vetting.shapes import Floats, Glyphs
 
 _ALPHANUMERIC = ascii_letters + digits
 # Each group, and the share of it that must be recognised. Ornate scripts reach 0.45 and 0.6;
@@ -14,10 +15,20 @@ _ALPHANUMERIC = ascii_letters + digits
 _LEAST_RECOGNISED = {
     ascii_uppercase: 0.25,
     ascii_lowercase: 0.25,
-    digits: 0.25,
     "CDFGJLPQRSUVWcdefghjlmqrsw": 0.4,
 }
 _FEWEST_TO_JUDGE = 3
+_LEAST_DIGITS, _LEAST_DIGITS_AMONG_SYMBOLS = 0.25, 0.6
+# Letters of other scripts that differ by more than their dots, and the share to be recognised.
+_ALPHABETS = {
+    "Arab": "ابحدرسصطعفكلمنهوي",
+    "Beng": "অইকখগঘচছজটডতদনপবভমলশসহ",
+    "Cyrl": "БГДЖЗИЛПФЦЧШЪЫЭЮЯ",
+    "Deva": "अइकखगघचछजटडतदनपबभमरलशसह",
+    "Hebr": "אבגדהוזחטכלמנסעפצקשת",
+    "Thai": "กขคงจฉชญณดถทธนบพมยรลวสหอ",
+}
+_LEAST_OF_AN_ALPHABET = 0.3
 
 # Script: letters whose two cases differ in shape, and letters with no ascender.
 _WITNESSES = {"Latin": ("abdeghmnqrt", "acenorsuxz"), "Cyrillic": ("абе", "аеинопст")}
@@ -32,21 +43,39 @@ _SHORT = 0.8  # of the tallest letters
 _PLAIN_CAPITALS = 0.6  # the share that is recognised, unless they are swashes
 
 
-def draws_symbols(glyphs: Glyphs, characters: Set[str]) -> bool:
-    """Whether ASCII is drawn as pictures, mathematical signs or Greek."""
+def latin_symbols(glyphs: Glyphs, characters: Set[str]) -> tuple[bool, bool]:
+    """Whether the letters, and whether the digits, are pictures, mathematical signs or Greek."""
     text = _those_drawn(_ALPHANUMERIC, characters)
     if len(text) < _FEWEST_TO_JUDGE:
-        return False
+        return False, False
     scores = glyphs.likeness(text, _ALPHANUMERIC)
     scores = np.hstack([np.maximum(scores[:, :26], scores[:, 26:52]), scores[:, 52:]])
-    own = scores[range(len(text)), [(ascii_lowercase + digits).index(c) for c in text.lower()]]
-    among_best_two = (scores > own[:, None]).sum(axis=1) < 2
-    recognised = {char for char, good in zip(text, among_best_two, strict=True) if good}
-    return any(
-        len(recognised & judged) < share * len(judged)
-        for group, share in _LEAST_RECOGNISED.items()
-        if len(judged := set(group) & set(text)) >= _FEWEST_TO_JUDGE
-    )
+    own = [(ascii_lowercase + digits).index(char) for char in text.lower()]
+    recognised = {
+        char for char, good in zip(text, _among_best_two(scores, own), strict=True) if good
+    }
+
+    def too_few(group: str, share: float) -> bool:
+        judged = set(group) & set(text)
+        return len(judged) >= _FEWEST_TO_JUDGE and len(recognised & judged) < share * len(judged)
+
+    letters = any(starmap(too_few, _LEAST_RECOGNISED.items()))
+    return letters, too_few(digits, _LEAST_DIGITS_AMONG_SYMBOLS if letters else _LEAST_DIGITS)
+
+
+def other_alphabets(glyphs: Glyphs, characters: Set[str]) -> dict[str, bool]:
+    """For each other script that the font has and that has models, whether it looks like them."""
+    verdicts = {}
+    for script, letters in _ALPHABETS.items():
+        if len(text := _those_drawn(letters, characters)) > len(letters) / 2:
+            good = _among_best_two(glyphs.likeness(text, letters), list(map(letters.index, text)))
+            verdicts[script] = bool(np.mean(good) >= _LEAST_OF_AN_ALPHABET)
+    return verdicts
+
+
+def _among_best_two(scores: Floats, own: list[int]) -> list[bool]:
+    """For each row, whether its own column has one of the two highest scores."""
+    return list((scores > scores[range(len(own)), own][:, None]).sum(axis=1) < 2)
 
 
 def westernised_digits(glyphs: Glyphs, characters: Set[str]) -> set[str]:

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from synthgen.files import bundled, content_digest
 from synthgen.fontbook.faces import map_font
+from synthgen.fontbook.scripts import script_of
 
 Floats = NDArray[np.float32]
 
 # Bundled faces that between them show the usual ways to write each letter.
-_MODEL_FONTS = (
+_LATIN_MODELS = (
     "Roboto-Light",
     "Roboto-Black",
     "RobotoSlab-Bold",
@@ -27,6 +28,13 @@ _MODEL_FONTS = (
     "SynthBeech-Bold",
     "SynthSequoia-Regular",
 )
+_MODELS = {
+    "Arab": ("NotoNaskhArabic-Regular", "NotoKufiArabic-Regular", "Vazirmatn-ExtraBold"),
+    "Beng": ("Lohit-Bengali", "HindSiliguri-Bold", "NotoSerifBengali-Bold"),
+    "Deva": ("Mukta-Medium", "Kalam-Bold", "NotoSerifDevanagari-Bold"),
+    "Hebr": ("Heebo-Regular", "FrankRuhlLibre-Regular", "SuezOne-Regular"),
+    "Thai": ("Prompt-Bold", "NotoSerifThai-Bold", "Itim-Regular"),
+}
 _SIDE = 24
 _CELLS = 5
 _DIRECTIONS = 8
@@ -101,7 +109,9 @@ def _edge_directions(pictures: NDArray[np.uint8]) -> Floats:
 
 @cache
 def _models(text: str) -> Floats:
-    paths = [bundled("fonts") / "latin" / f"{name}.woff2" for name in _MODEL_FONTS]
+    names = _MODELS.get(script_of(text[0]))
+    folder = bundled("fonts") / ("other" if names else "latin")
+    paths = [folder / f"{name}.woff2" for name in names or _LATIN_MODELS]
     fonts = [hb.Font(hb.Face(map_font(path, content_digest(path)))) for path in paths]
     able = [font for font in fonts if font.get_nominal_glyph(ord(text[0]))]
     return np.stack([Glyphs(font).shapes(text) for font in able])

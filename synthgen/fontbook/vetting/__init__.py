@@ -1,0 +1,1 @@
+"""Finding out what a font truly draws."""
