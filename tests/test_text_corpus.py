@@ -307,3 +307,25 @@ def test_a_truncated_cache_is_made_again(save, tmp_path, monkeypatch, part, kept
     (cached,) = (tmp_path / "cache").rglob(f"*.{part}")
     os.truncate(cached, int(kept * cached.stat().st_size))
     assert strings(writer(LATIN, **fields)) == before
+
+
+def test_counts_as_a_spreadsheet_saves_them(save):
+    rows = ['"1,000"\t1', '"5"" pipe"\t1', '"exit"\t"1"', '"Quoted"\t1', "\x1b[32mTotal\x1b[0m\t1"]
+    labels = strings(writer(corpus=save(rows), corpus_format="counts"))
+    assert set(labels) == {"1,000", '5" pipe', "exit", '"Quoted"', "Total"}
+    with pytest.raises(SynthgenError, match=r"corpus\.txt:3: Total is the sum"):
+        writer(corpus=save(["a\t1", "b\t2", "Total\t3"]), corpus_format="counts")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["a", "b", "7"],
+        ["a\t120", "b\t36", "7\t5"],
+        ["<blank> 0", "a 1", "b 2", "7 3"],
+        ["[UNK]", "ab7", "</s>"],
+    ],
+)
+def test_a_dictionarys_tokens_and_numbers_are_not_characters(save, lines):
+    source = writer(charset_file=str(save(lines, "dict.txt")), sources="random")
+    assert set("".join(strings(source))) == set("ab7")

@@ -35,6 +35,7 @@ _EUROPEAN_TEXT = regex.compile(r"\P{L}*+(?:[\p{Latin}\p{Cyrillic}\p{Greek}]++\P{
 # Whose Han forms are the next best thing.
 _SECOND_CHOICE = {"Hans": "Hant", "Hant": "Hans", "Jpan": "Hant", "Kore": "Hant"}
 _GROUPED_FACES = 500_000  # at most, over all the cached groupings
+_NOT_A_FONT = "not TTF, OTF, TTC or WOFF"
 _MOST_WARNINGS = 10
 
 
@@ -135,7 +136,7 @@ class Catalogue:
         if not self.strays:
             return ""
         more = f", and {len(self.strays) - 1:,} more" if len(self.strays) > 1 else ""
-        return f"{legible(self.strays[0])}{more}: not TTF, OTF, TTC or WOFF"
+        return f"{legible(self.strays[0])}{more}: {_NOT_A_FONT}"
 
     def _able(self, text: str) -> int:
         able = self._coverage.faces_drawing(text)
@@ -216,10 +217,8 @@ def _why_no_font(
     roots: Sequence[Path], left_out: Sequence[tuple[Path, str]], strays: Sequence[Path]
 ) -> str:
     where = ", ".join(map(str, roots))
-    if not left_out:
-        return f"{where}: no font files" + (
-            f" ({strays[0].name} is not TTF, OTF, TTC or WOFF)" if strays else ""
-        )
+    if not (left_out := left_out or [(path, _NOT_A_FONT) for path in strays]):
+        return f"{where}: no font files"
     path, reason = left_out[-1]
     more = f"; {len(left_out) - 1} more left out" if len(left_out) > 1 else ""
     return f"{where}: no usable font ({path.name}: {reason}{more})"

@@ -111,7 +111,7 @@ class Prose(Bundled):
             passage, reach = self.bundle.passage, margin(length)
             at = rng.below(len(passage))
             before, after = passage[max(0, at - reach) : at], passage[at : at + reach]
-            return cut(before, after, length, self.lang, rng)
+            return squeeze(cut(before, after, length, self.lang, rng))
         text, stop = "", ""
         while len(text) <= length and (word := self.bundle.prose_words.draw(rng)):
             word = word.capitalize() if stop in (".", "?", "!") else word

@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
 from synthgen.errors import SynthgenError
@@ -36,6 +36,8 @@ _NAMED = {
     # Python decodes the standard's dot and dash as look-alikes of those that people type.
     "gb2312": lambda: ASCII + gb2312() + "·—",
 }
+_NUMBERED = re.compile(r"(.?|<.+>|\[.+\])[\t ,;]\d+")
+_TOKEN = re.compile(r"</?[A-Za-z]+>|\[(?:[A-Z]{2,5}|s|blank)]")
 _LIKE_A_NAME = re.compile(
     r"(?i)digits?|num(bers|eric)|letters|alpha(bet|num(eric)?)?|latin|(low|upp)er(case)?"
     r"|printable|english|chinese|gbk|gb18030|utf-?8|.+\.(txt|tsv|csv|json|ya?ml)"
@@ -63,6 +65,15 @@ def _refuse_if_not_a_list(chars: str) -> None:
         )
 
 
+def _entries(lines: list[str]) -> list[str]:
+    """A dictionary's lines without its special tokens, and without its column of numbers."""
+    lines = [line for line in map(str.rstrip, lines, repeat(" \t")) if line]
+    rows = list(map(_NUMBERED.fullmatch, lines))
+    if len(rows) > 1 and all(rows):
+        lines = [row[1] for row in rows if row]
+    return [line for line in lines if not _TOKEN.fullmatch(line)]
+
+
 def read_charset(settings: TextSettings) -> frozenset[str]:
     """The characters that the settings ask for, without spaces; none if they set no limit."""
     chars = settings.charset
@@ -75,8 +86,8 @@ def read_charset(settings: TextSettings) -> frozenset[str]:
     if settings.charset_file:
         require_file(path := Path(settings.charset_file), LARGEST_FILE)
         encoding = settings.charset_encoding or settings.encoding
-        for lines in read_chunks(path, encoding, "text.charset_encoding"):
-            chars += " " + " ".join(lines)
+        chunks = read_chunks(path, encoding, "text.charset_encoding")
+        chars += " " + " ".join(_entries([line for lines in chunks for line in lines]))
     charset = frozenset(
         char for char in normal(chars) if char == SUFFIX_SPACE or not char.isspace()
     )

@@ -15,6 +15,7 @@ _CHUNK = 1 << 20
 # Controls, soft hyphens, direction marks, zero-width spaces, word joiners, byte-order marks, tags
 # and the choice between text and emoji: no picture shows them.
 _UNSEEN = re.compile(
+    "\x1b\\[[0-9;]{0,40}m|"  # a terminal's colour
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u17b4\u17b5\u200b\u200e\u200f\u202a-\u202e"
     "\u2060-\u206f\ufe0e\ufe0f\ufeff\U0001d173-\U0001d17a\U000e0000-\U000e007f]"
 )

@@ -1,5 +1,6 @@
 """A corpus cleaned once into the cache, and read from there by every process."""
 
+import csv
 import hashlib
 import re
 from collections.abc import Callable, Iterator
@@ -20,13 +21,16 @@ from synthgen.text.case import recase
 from synthgen.text.clean import read_chunks, squeeze
 from synthgen.text.rules import NO_FONT, NO_ONE_FONT, Rules
 
-_VERSION = 2
+_VERSION = 3
 _CODE_POINTS = 0x110000
 _CHUNK = 1 << 20
 # About how many places are kept for each character, for balancing.
 _PLACES = 200
 _LARGEST_COUNT = 1e100  # Any number of them has a finite sum.
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_TOTAL = re.compile(r"(?i)(grand |sub)?total:?|sum:?|[合总總]计|[合總]計")
+# A spreadsheet quotes every cell, or those that hold a comma, a tab or a quotation mark.
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"\t".*"|"(?=[^"]*(?:[,\t]|""))(?:[^"]|"")*+"\t.*')
 
 
 @dataclass(frozen=True)
@@ -198,7 +202,7 @@ def _usable(
     path: Path, reading: Reading, summary: Summary
 ) -> Iterator[tuple[list[str], list[float]]]:
     """Batches of the lines to keep, with their counts if the format has them."""
-    rules, number, line = reading.rules, 0, ""
+    rules, number, line, total = reading.rules, 0, "", 0.0
 
     def place() -> str:
         return f"{legible(path)}:{number}"
@@ -216,6 +220,11 @@ def _usable(
                 continue
             if reading.format == "counts":
                 line, count = _label_and_count(raw, place)
+                if count == total > 0 and _TOTAL.fullmatch(line):
+                    raise SynthgenError(
+                        f"{place()}: {line} is the sum of the counts; delete the line"
+                    )
+                total += count
                 if not count:
                     continue
             elif reading.format == "lines" and "\t" in raw.strip():
@@ -236,6 +245,8 @@ def _usable(
 
 
 def _label_and_count(line: str, place: Callable[[], str]) -> tuple[str, float]:
+    if line.startswith('"') and _QUOTED.fullmatch(line := line.rstrip()):
+        line = "\t".join(next(csv.reader([line[: csv.field_size_limit()]], "excel-tab")))
     label, tab, digits = line.rstrip().rpartition("\t")
     if _POINT_OR_THOUSANDS.fullmatch(digits):
         raise SynthgenError(
