@@ -85,6 +85,8 @@ class _Tables(Packed):
                 sizes += [file.metadata.row_group(group).num_rows for group in groups]
                 kind = (schema.metadata or {}).get(b"synthgen", b"")
         self._starts = [0, *accumulate(sizes)]
+        if self._starts[-1] != len(labels):
+            raise SynthgenError(f"{given.path}: damaged; it has not the rows that it states")
         super().__init__(given, labels, kind.decode(errors="ignore"))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -95,8 +97,11 @@ class _Tables(Packed):
         if self._held[0] != number:
             name, group = self._groups[number]
             with self._opened(name) as file:
-                self._held = number, file.read_row_group(group, use_threads=False)
-        (row,) = self._held[1].slice(index - self._starts[number], 1).to_pylist()
+                rows = file.read_row_group(group, use_threads=False).to_pylist()
+                if len(rows) != self._starts[number + 1] - self._starts[number]:
+                    raise ValueError("it has not the rows that it states")
+                self._held = number, rows
+        row = self._held[1][index - self._starts[number]]
         meta = row.get("meta")
         text = meta.encode() if isinstance(meta, str) else None
         return Parts(_bytes(row["image"]) or b"", text, _bytes(row.get("mask")))
@@ -109,7 +114,7 @@ class _Tables(Packed):
         with self._files.open(name) as file:
             try:
                 yield pq.ParquetFile(file)
-            except pa.ArrowException as error:
+            except (pa.ArrowException, ValueError) as error:
                 raise SynthgenError(
                     f"{self._files.where(name)}: damaged, or not Parquet"
                 ) from error

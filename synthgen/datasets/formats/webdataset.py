@@ -66,7 +66,7 @@ class _Tars(Packed):
                 try:
                     with tarfile.open(fileobj=file, mode="r:") as tar:
                         samples, comment = list(_samples(tar)), tar.pax_headers.get("comment", "")
-                except tarfile.TarError as error:
+                except (tarfile.TarError, ValueError) as error:
                     raise SynthgenError(f"{where}: not a plain, whole tar ({error})") from error
                 for key, fields in samples:
                     images = [f for f in fields if is_image(f".{f}") and "." not in f]

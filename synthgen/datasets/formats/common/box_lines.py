@@ -134,7 +134,9 @@ def _form(lines: Sequence[BoxLine], sure: bool) -> str:
             return POLYGONS
         if len(numbers) >= 4 and _closes(points) and shapely.Polygon(points).is_valid:
             outlines.append(line)
-    if 2 * len(outlines) > len(texts):
+    # A detector's results have no words to go by, but at most a confidence.
+    wordless = outlines and not any(_leading_numbers(line.rest)[1] for line in texts)
+    if wordless or 2 * len(outlines) > len(texts):
         return POLYGONS
     if not sure:
         _refuse_doubts(texts, outlines, scripts, flagged)
@@ -164,7 +166,7 @@ def _refuse_doubts(
 
 def _polygons(lines: Sequence[BoxLine]) -> list[Word]:
     parts = [_leading_numbers(line.rest) for line in lines]
-    has_text = any(tail or len(numbers) % 2 for numbers, tail in parts)
+    has_text = any(tail not in ("", IGNORED) or len(numbers) % 2 for numbers, tail in parts)
     prefix = _CTW if all(tail.startswith(_CTW) for _, tail in parts) else ""
     words = []
     for line, (numbers, _) in zip(lines, parts, strict=True):
