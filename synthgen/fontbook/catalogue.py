@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -14,11 +15,11 @@ import regex
 
 from synthgen.errors import SynthgenError
 from synthgen.files import bundled, digest, find_files, legible
-from synthgen.fontbook.coverage import Coverage
+from synthgen.fontbook.coverage import Coverage, mask_of
 from synthgen.fontbook.faces import SUFFIXES, Face, open_face
 from synthgen.fontbook.index import records
 from synthgen.fontbook.scripts import EUROPEAN, languages_drawn, script_of_language
-from synthgen.fontbook.vetting.pitfalls import PITFALLS
+from synthgen.fontbook.vetting.pitfalls import CAPITALS, PITFALLS, has_unfollowed_capital
 from synthgen.fontbook.vetting.probe import INVISIBLE, SELECTOR, FaceRecord
 from synthgen.recipe.faces import BUNDLED, FaceStyle
 from synthgen.rng import Rng
@@ -29,7 +30,7 @@ __all__ = ["Alphabet", "Catalogue", "Face", "open_face"]
 _PAPERWORK = regex.compile(
     r"(?i)licen[cs]e|copy(ing|right)|readme|fontlog|^(ofl|ufl|manifest|metadata|description)\b"
 )
-_VARIANT = regex.compile(f"(?s)(.)({SELECTOR})")
+_SELECTOR, _VARIANT = re.compile(SELECTOR), re.compile(f"(?s)(.)({SELECTOR})")
 # Has letters, and all of them Latin, Cyrillic or Greek.
 _EUROPEAN_TEXT = regex.compile(r"\P{L}*+(?:[\p{Latin}\p{Cyrillic}\p{Greek}]++\P{L}*+)++")
 # Whose Han forms are the next best thing.
@@ -91,12 +92,13 @@ class Catalogue:
             for script in face.scripts:
                 self._made_for[script] |= 1 << number
         self._weights = [(styles or {}).get(face.style, 1.0) for face in self.faces]
-        self._wanted = _mask([weight > 0 for weight in self._weights])
+        self._wanted = mask_of([weight > 0 for weight in self._weights])
         self._pitfalls = [
             (prone, pattern.search)
             for note, pattern in PITFALLS.items()
-            if (prone := _mask([note in face.notes for face in self.faces]))
+            if (prone := mask_of([note in face.notes for face in self.faces]))
         ]
+        self._sets_capitals = mask_of([CAPITALS not in face.notes for face in self.faces])
         self._with_variant = cache(self._find_variant)
         self._families = lru_cache(maxsize=_GROUPED_FACES // len(self.faces))(self._candidates)
 
@@ -140,10 +142,14 @@ class Catalogue:
 
     def _able(self, text: str) -> int:
         able = self._coverage.faces_drawing(text)
+        if has_unfollowed_capital(text):
+            able &= self._sets_capitals
+        if text.isascii():
+            return able
         for prone, found_in in self._pitfalls:
             if able & prone and found_in(text):
                 able &= ~prone
-        if not text.isascii() and _VARIANT.search(text):
+        if _SELECTOR.search(text):
             for base, selector in _VARIANT.findall(text):
                 able &= self._with_variant(base, selector)
         return able
@@ -151,7 +157,7 @@ class Catalogue:
     def _find_variant(self, base: str, selector: str) -> int:
         """The faces that have the form of `base` which `selector` asks for."""
         able = self._coverage.faces_drawing(base)
-        return _mask(
+        return mask_of(
             [
                 bool(able >> number & 1)
                 and ord(base) in open_face(face).variation_unicodes(ord(selector))
@@ -173,10 +179,6 @@ class Catalogue:
             # A weight of 0 gets here only when all of them are.
             weights[face.family, face.style] = self._weights[number] or 1.0
         return list(families.values()), list(accumulate(weights.values()))
-
-
-def _mask(members: Sequence[bool]) -> int:
-    return int.from_bytes(np.packbits(members, bitorder="little"), "little")
 
 
 def _find_fonts(roots: Sequence[Path]) -> tuple[list[Path], list[Path]]:

@@ -3,10 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 _CODE_POINTS = 0x110000
 _FACE_SPAN = np.array([0, _CODE_POINTS + 1])
+
+
+def mask_of(members: ArrayLike) -> int:
+    """The faces for which `members` is true."""
+    return int.from_bytes(np.packbits(np.asarray(members), bitorder="little"), "little")
 
 
 class Coverage:
@@ -23,11 +28,14 @@ class Coverage:
 
     def faces_drawing(self, text: str) -> int:
         mask, masks = self._everyone, self._masks
-        for char in text:
-            if char not in masks:
+        try:
+            for char in text:
+                mask &= masks[char]
+        except KeyError:
+            for char in {char for char in text if char not in masks}:
                 inside = np.searchsorted(self._edges, self._origins + ord(char), "right") & 1
-                masks[char] = int.from_bytes(np.packbits(inside, bitorder="little"), "little")
-            mask &= masks[char]
+                masks[char] = mask_of(inside)
+            return self.faces_drawing(text)
         return mask
 
     def of_face(self, number: int) -> frozenset[str]:

@@ -14,16 +14,20 @@ _LAM_ALEF, _MARKED_LAM_ALEF = "no lam-alef", "no lam-alef with a vowel"
 _LAM, _ALEFS, _VOWELS = "\u0644", "\u0627\u0622\u0623\u0625", "\u064e\u064f\u0650\u0651"
 # Words that fonts draw as one glyph, and the unjoined pieces that each must have.
 _LIGATED = {"الله": 2, "لله": 1, "ريال": 3, "ریال": 3, "اكبر": 2, "رسول": 3, "وسلم": 2}
+_UNFOLLOWED_CAPITAL = regex.compile(r"\p{Lu}(?!\p{M}*\p{Ll})")
 _PIXELS_PER_EM = 100
 
 # The note that a face gets, and what it then does not set.
 PITFALLS = {
-    # A swash or an enlarged small letter reads as a capital only before a small one.
-    CAPITALS: regex.compile(r"\p{Lu}(?!\p{M}*\p{Ll})"),
     _LAM_ALEF: regex.compile(rf"{_LAM}\p{{M}}*[{_ALEFS}]"),
     _MARKED_LAM_ALEF: regex.compile(rf"{_LAM}\p{{M}}+[{_ALEFS}]"),
     **{f"misspells {word}": regex.compile(r"\p{M}*".join(word)) for word in _LIGATED},
 }
+
+
+def has_unfollowed_capital(text: str) -> bool:
+    """A swash or an enlarged small letter reads as a capital only before a small letter."""
+    return text.isupper() or (not text.islower() and bool(_UNFOLLOWED_CAPITAL.search(text)))
 
 
 def joins_arabic(font: hb.Font) -> bool:
