@@ -6,10 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from synthgen.trainers.engine.model import read_tensors
+from synthgen.trainers.engine.origin import Origin
 from synthgen.trainers.engine.run_folder import RunFolder
 from synthgen.trainers.evaluation import evaluate
 from synthgen.trainers.registry import load_model
 from synthgen.trainers.train import train
+
+from synthgen.errors import SynthgenError
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -20,7 +23,7 @@ def test_the_first_checkpoint_opens_and_its_run_is_recognised():
     assert "渥" in model.config.charset
     assert len(model.read([np.zeros((32, 64), np.uint8)])) == 1
     command = read_tensors(folder / "resume.safetensors")[1]["command"]
-    assert RunFolder(folder, command).tally.steps == 2
+    assert RunFolder(folder, Origin(command)).tally.steps == 2
 
 
 @pytest.mark.parametrize(
@@ -37,6 +40,10 @@ def test_a_stopped_run_resumes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     about = read_tensors(Path("run/resume.safetensors"))[1]
     assert about["tally"]["steps"] == 473
-    tally = train("crnn", ["words"], "run", steps=500, settings=about["command"]["settings"])
+    options = {"steps": 500, "settings": about["command"]["settings"]}
+    with pytest.raises(SynthgenError, match=r"val = \[\], not \['scenes'\]"):
+        train("crnn", ["words"], "run", val=["scenes"], **options)
+    tally = train("crnn", ["words"], "run", **options)
+    assert train("crnn", ["words"], "run", **options) == tally
     assert (tally.steps, tally.samples) == (500, 2000)
     assert evaluate("run", "words")["one_minus_ned"] > 0.7

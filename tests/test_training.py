@@ -15,6 +15,7 @@ import pytest
 import torch
 from synthgen.trainers.engine.mixture import Mixture
 from synthgen.trainers.engine.model import read_tensors, write_tensors
+from synthgen.trainers.engine.origin import Origin
 from synthgen.trainers.engine.run_folder import RunFolder
 from synthgen.trainers.evaluation import evaluate
 from synthgen.trainers.reader import Reader
@@ -36,6 +37,7 @@ from tests.test_run import SYNTHGEN
 
 TINY = {"model.channels": [8, 16, 32, 32, 48, 64], "model.hidden": 24, "model.batch_size": 16}
 EASY = {"words.curved": 0, "words.neighbours": 0, "words.perspective": 0, "camera.enabled": False}
+STEPS = 400
 
 
 @pytest.fixture(scope="module")
@@ -53,14 +55,14 @@ def digits(tmp_path_factory):
     (folder / "real/labels.tsv").write_text("".join(rows))
     val = [folder / "val", folder / "real"]
     return folder, train(
-        "crnn", [folder / "train"], folder / "run", val=val, steps=200, settings=TINY
+        "crnn", [folder / "train"], folder / "run", val=val, steps=STEPS, settings=TINY
     )
 
 
 def test_crnn_learns_and_each_validation_set_is_scored_apart(digits):
     folder, tally = digits
     synthetic, real = tally.scores.values()
-    assert synthetic["word_accuracy"] > 0.6
+    assert synthetic["word_accuracy"] > 0.8
     assert (synthetic["samples"], real["samples"]) == (100, 40)
     assert evaluate(folder / "run/last.safetensors", folder / "val") == synthetic
     assert load_model(folder / "run").config.charset == "0123456789"
@@ -80,7 +82,7 @@ def test_a_lexicon_limits_what_is_read(digits):
     lexicon = [sample.label for sample in samples] + ["no such letters"]
     read = [text for text, _ in load_model(folder / "run").read(list(map(grey, samples)), lexicon)]
     assert set(read) <= set(lexicon)
-    assert sum(text == sample.label for text, sample in zip(read, samples, strict=True)) >= 30
+    assert sum(text == sample.label for text, sample in zip(read, samples, strict=True)) >= 34
 
 
 def test_onnxruntime_reads_what_torch_reads(digits, tmp_path):
@@ -110,16 +112,17 @@ def test_fine_tuning_keeps_what_was_learned_and_adds_characters(digits, tmp_path
         settings=settings,
     )
     assert load_model(tmp_path).config.charset == "0123456789A"
-    assert tally.scores[str(folder / "val")]["word_accuracy"] > 0.45
+    assert tally.scores[str(folder / "val")]["word_accuracy"] > 0.6
 
 
 def test_another_command_does_not_touch_a_run(digits):
     folder, tally = digits
-    with pytest.raises(SynthgenError, match="steps = 200, not 9"):
+    with pytest.raises(SynthgenError, match=f"steps = {STEPS}, not 9"):
         train("crnn", [folder / "train"], folder / "run", steps=9, settings=TINY)
     with pytest.raises(SynthgenError, match="holds other files"):
         train("crnn", [folder / "train"], folder / "val", steps=9)
-    assert train("crnn", [folder / "train"], folder / "run", steps=200, settings=TINY) == tally
+    options = {"val": [folder / "val", folder / "real"], "steps": STEPS, "settings": TINY}
+    assert train("crnn", [folder / "train"], folder / "run", **options) == tally
 
 
 @pytest.mark.parametrize(
@@ -182,7 +185,7 @@ def test_a_diverged_run_stops_before_it_saves(digits, tmp_path):
 
 
 def test_a_second_run_in_one_folder_is_refused(digits, tmp_path):
-    first = RunFolder(tmp_path, {})
+    first = RunFolder(tmp_path, Origin())
     first.claim()
     with pytest.raises(SynthgenError, match="another run is writing"):
         train("crnn", [digits[0] / "val"], tmp_path, steps=2, settings=TINY)
@@ -215,7 +218,7 @@ def test_two_processes_train_and_resume_after_a_kill(digits, tmp_path):
         "--val",
         folder / "val",
     ]
-    command += ["--steps", "150", "--devices", "2", *(f"--set={k}={v}" for k, v in TINY.items())]
+    command += ["--steps", "250", "--devices", "2", *(f"--set={k}={v}" for k, v in TINY.items())]
     env = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1"}
 
     def tally():
@@ -227,16 +230,16 @@ def test_two_processes_train_and_resume_after_a_kill(digits, tmp_path):
         time.sleep(0.1)
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
-    assert 0 < tally()["steps"] < 150
+    assert 0 < tally()["steps"] < 250
     printed = subprocess.check_output(command, env=env, text=True)
-    assert printed.count("150 steps, 4,800 samples") == 1
-    assert tally()["best"] > 0.5
+    assert printed.count("250 steps, 8,000 samples") == 1
+    assert tally()["best"] > 0.7
     steps = [
         int(row.split(",")[0])
         for row in (tmp_path / "metrics.csv").read_text().split()
         if ",loss," in row
     ]
-    assert steps == list(range(1, 151))
+    assert steps == sorted(set(steps)) and (len(steps), steps[-1]) == (200, 250)
 
 
 def test_the_charset_comes_from_the_data_and_drops_are_counted(tmp_path):
@@ -268,7 +271,7 @@ def test_twenty_repeated_letters_are_given_room(tmp_path):
 def test_vertical_and_right_to_left_text_are_read_in_logical_order(tmp_path):
     labels = ["שלום 25", "25 שלום", "עולם 52", "北京出口", "出口北京", "京北口出"]
     settings = EASY | corpus(tmp_path, *labels) | {"words.vertical": 1, "words.rotated": 0}
-    synthgen.words(tmp_path / "data", 600, settings=settings)
+    synthgen.words(tmp_path / "data", 600, settings=settings, seed=0)
     synthgen.words(tmp_path / "val", 60, settings=settings, seed=1)
     train("crnn", [tmp_path / "data"], tmp_path / "run", steps=200, settings=TINY)
     assert evaluate(tmp_path / "run", tmp_path / "val")["exact_accuracy"] > 0.8
@@ -294,7 +297,7 @@ def test_the_sampled_softmax_of_a_large_charset_estimates_the_full_one():
 
 def test_sets_are_mixed_by_weight(tmp_path):
     for name in "ab":
-        synthgen.words(tmp_path / name, 5, settings=corpus(tmp_path, name))
+        synthgen.words(tmp_path / name, 5, settings=corpus(tmp_path, name), seed=0)
     samples = Mixture.open([tmp_path / "a", tmp_path / "b"], [3, 1], "words", {}, 0).samples(
         Rng(0), Counter()
     )
@@ -310,7 +313,7 @@ def test_the_stream_repeats_nothing_across_workers_and_ranks(tmp_path):
     settings, seen = corpus(tmp_path, *lines) | {"text.once": True}, []
     for rank, workers in ((0, 2), (1, 0)):
         torch.distributed.init_process_group("fake", rank=rank, world_size=2, store=FakeStore())
-        stream = SampleStream(settings=settings, transform=label_of)
+        stream = SampleStream(settings=settings, transform=label_of, seed=0)
         torch.distributed.destroy_process_group()
         seen += DataLoader(
             stream, None, num_workers=workers, multiprocessing_context="spawn" if workers else None

@@ -9,6 +9,7 @@ from synthgen.errors import SynthgenError
 from synthgen.surfaces.hub import choose_device
 
 from . import detect, recognise
+from .engine.devices import warn_of_an_unusable_gpu
 from .engine.model import Model, read_tensors
 from .engine.run_folder import BEST, LAST
 
@@ -44,4 +45,6 @@ def load_model(name: str | Path, device: str = "cpu") -> Model:
         model.load_state_dict({key: tensors[key] for key in model.state_dict()})
     except (ValidationError, KeyError, TypeError, RuntimeError) as error:
         raise SynthgenError(f"{file}: its weights do not fit its own description") from error
+    if device == "auto":
+        warn_of_an_unusable_gpu()
     return model.to(choose_device(device)).eval()

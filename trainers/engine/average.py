@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from .model import Model
+from .model import Learner
 
 
 class Average:
-    def __init__(self, model: Model, saved: dict[str, Tensor]) -> None:
+    def __init__(self, model: Learner, saved: dict[str, Tensor]) -> None:
         """With `config.average` at 0, `model` is the trained model itself."""
         self._span = model.config.average
         self.model = copy.deepcopy(model) if self._span else model
@@ -27,5 +27,5 @@ class Average:
         return self.model.state_dict() if self._span else {}
 
 
-def _numbers(model: Model) -> list[Tensor]:
+def _numbers(model: Learner) -> list[Tensor]:
     return list(filter(torch.is_floating_point, model.state_dict().values()))

@@ -8,7 +8,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import cv2
@@ -19,19 +18,20 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from synthgen.errors import SynthgenError
 from synthgen.rng import Rng
-from synthgen.sample import Sample
 
 from .logs import Logs
-from .mixture import Mixture
-from .model import Batch, Config, Model, Sets
+from .model import Batch, Learner, Model
 from .optimizer import Muon
 from .precision import has_bfloat16
 from .run_folder import BEST, RunFolder
+from .validation import Validation
 
 _WARM_UP, _DECAY = 0.02, 0.7  # shares of the run
 _VALIDATIONS, _LOGS = 5, 200
 _SECONDS_PER_SAVE = 60
-_CALIBRATED_ON = 64  # training samples, when there is nothing to validate on
+_STEPS_PER_AGREEMENT = 20
+BatchMaker = Callable[[Rng, Counter[str]], Iterator[Batch]]
+"""Endless batches, each with its `images`. It counts the samples that it drops."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Schedule:
 
 
 class Batches(IterableDataset[Batch]):
-    def __init__(self, config: Config, mixture: Mixture, key: str) -> None:
-        self._config, self._mixture, self._key = config, mixture, key
+    def __init__(self, feed: BatchMaker, key: str) -> None:
+        self._feed, self._key = feed, key
 
     def __iter__(self) -> Iterator[Batch]:
         worker = get_worker_info()
@@ -54,7 +54,7 @@ class Batches(IterableDataset[Batch]):
         dropped: Counter[str] = Counter()
         rng = Rng(f"{self._key}/{worker.id if worker else 0}")
         try:
-            for batch in self._config.batches(self._mixture, rng, dropped):
+            for batch in self._feed(rng, dropped):
                 yield batch | {"dropped": dict(dropped)}
                 dropped.clear()
         except SynthgenError as error:  # A loader would bury the message in a traceback.
@@ -64,37 +64,41 @@ class Batches(IterableDataset[Batch]):
 class Loop(lightning.LightningModule):
     def __init__(
         self,
-        model: Model,
-        mixture: Mixture,
-        validation: Sets,
+        model: Learner,
+        feed: BatchMaker,
+        validation: Validation | None,
         run: RunFolder,
         schedule: Schedule,
         seed: int,
         workers: int,
-        show: Callable[[float], None],
     ) -> None:
         super().__init__()
-        self.model, self._mixture, self._validation = model, mixture, validation
-        self._run, self._tally, self._schedule = run, run.tally, schedule
-        self._seed, self._workers, self._show = seed, workers, show
+        self.model, self._feed, self._validation = model, feed, validation
+        self.run, self._tally, self._schedule = run, run.tally, schedule
+        self._seed, self._workers = seed, workers
+        self.advance: Callable[[int], None] = lambda _: None
+        """Is told each thousandth of the run that is done."""
+        self._shown = 0
         self._losses: list[Tensor] = []
         self._dropped: Counter[str] = Counter()
-        source = mixture.sources[0]
-        samples, kind = next(
-            iter(validation.values()), (source.samples(Rng(0), Counter()), source.kind)
-        )
-        self._shown = list(islice(samples, 6 if kind == "scenes" else 60)), kind
 
     def train_dataloader(self) -> DataLoader[Batch]:
         key = f"{self._seed}/{self._tally.steps}/{self.global_rank}"
-        batches = Batches(self.model.config, self._mixture, key)
+        batches = Batches(self._feed, key)
         on_gpu = self.device.type == "cuda"
         return DataLoader(batches, batch_size=None, num_workers=self._workers, pin_memory=on_gpu)
 
+    def transfer_batch_to_device(self, batch: Batch, device: torch.device, loader: int) -> Batch:
+        if device.type == "cpu":
+            return batch
+        moved = {name: value for name, value in batch.items() if name not in self.model.on_host}
+        return {**batch, **super().transfer_batch_to_device(moved, device, loader)}
+
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        self._optimizer = Muon(self.model, has_bfloat16(self.device.type == "cuda"))
-        self._run.restore_optimizer(self._optimizer)
-        self._average = self._run.restore_average(self.model)
+        bfloat16 = has_bfloat16(self.device.type == "cuda")
+        self._optimizer = Muon(self.model, self.model.output_layers(), bfloat16)
+        self.run.restore_optimizer(self._optimizer)
+        self._average = self.run.restore_average(self.model)
         return self._optimizer
 
     def on_train_batch_start(self, batch: Batch, number: int) -> None:
@@ -102,9 +106,9 @@ class Loop(lightning.LightningModule):
             raise SynthgenError(batch["error"])
         if number == 0:  # Not sooner, so that data that is no use leaves no folder.
             if self.trainer.is_global_zero:
-                self._run.claim()
-                self._run.save(self.model, self._optimizer, self._average)
-                self._logs = Logs(self._run.path, self._tally.steps)
+                self.run.claim()
+                self.run.save(self.model, self._optimizer, self._average)
+                self._logs = Logs(self.run.path, self._tally.steps)
             self._clock = self._saved = time.monotonic()
             self._cpu_clock = time.process_time()
 
@@ -112,13 +116,12 @@ class Loop(lightning.LightningModule):
         progress = self._tally.progress
         warmth = max(progress / _WARM_UP, self._tally.steps / 200)
         share = min(0.05 + warmth, 1, (1 - progress) / _DECAY)
-        for group in self._optimizer.param_groups:
-            group["lr"] = self.model.config.learning_rate * share
+        self._optimizer.param_groups[0]["lr"] = self.model.config.learning_rate * share
         loss = self.model.loss(batch, progress)
         self._losses.append(loss.detach())
         return loss
 
-    def on_train_batch_end(self, outputs: Any, batch: Batch, _: int) -> None:
+    def on_train_batch_end(self, outputs: Any, batch: Batch, number: int) -> None:
         tally, now, cpu_now = self._tally, time.monotonic(), time.process_time()
         tally.steps += 1
         tally.samples += len(batch["images"]) * self.trainer.world_size
@@ -126,11 +129,8 @@ class Loop(lightning.LightningModule):
         tally.cpu_seconds += cpu_now - self._cpu_clock
         self._clock, self._cpu_clock = now, cpu_now
         self._dropped.update(batch["dropped"])
-        before, progress = tally.progress, self._schedule.progress(tally.steps, tally.seconds)
-        # Clocks differ between ranks, and all must stop at the same step.
-        tally.progress = (
-            self.trainer.strategy.broadcast(progress) if self._schedule.minutes else progress
-        )
+        before = tally.progress
+        tally.progress = max(before, self._schedule.progress(tally.steps, self._seconds(number)))
         self.trainer.should_stop = tally.progress == 1
         self._average.update(tally.progress - before)
 
@@ -143,9 +143,10 @@ class Loop(lightning.LightningModule):
             if self.trainer.is_global_zero:
                 rate = self._optimizer.param_groups[0]["lr"]
                 self._logs.record(tally.steps, {"loss": loss, "learning_rate": rate})
-                self._show(tally.progress)
-        due = passed(_VALIDATIONS) or now - self._saved > _SECONDS_PER_SAVE
-        if due and self.trainer.is_global_zero:
+                self.advance(round(1000 * tally.progress) - self._shown)
+                self._shown = round(1000 * tally.progress)
+        saving = self.trainer.is_global_zero and now - self._saved > _SECONDS_PER_SAVE
+        if passed(_VALIDATIONS) or saving:
             if not all(weights.isfinite().all() for weights in self.model.parameters()):
                 raise SynthgenError(
                     f"training diverged by step {tally.steps:,}: lower model.learning_rate, "
@@ -153,12 +154,23 @@ class Loop(lightning.LightningModule):
                 )
             if passed(_VALIDATIONS):
                 self._validate()
-            self._run.save(self.model, self._optimizer, self._average)
+            if self.trainer.is_global_zero:
+                self.run.save(self.model, self._optimizer, self._average)
             self._saved = now
 
     def on_train_end(self) -> None:
         if self.trainer.is_global_zero:
             self._logs.close()
+
+    def _seconds(self, number: int) -> float:
+        """Clocks differ between ranks, and all must stop at one step. Asking the first for its
+        time stalls every GPU, so between askings the time goes by the count of steps."""
+        tally = self._tally
+        if self.trainer.world_size == 1 or not self._schedule.minutes:
+            return tally.seconds
+        if number < _STEPS_PER_AGREEMENT or number % _STEPS_PER_AGREEMENT == 0:
+            self._agreed: float = self.trainer.strategy.broadcast(tally.seconds / tally.steps)
+        return self._agreed * tally.steps
 
     def _count_dropped(self) -> None:
         each = [self._dropped] * self.trainer.world_size
@@ -167,39 +179,22 @@ class Loop(lightning.LightningModule):
         self._tally.dropped = dict(sum(each, Counter(self._tally.dropped)))
         self._dropped = Counter()
 
-    def _training_samples(self) -> Sets:
-        sources = [source for source in self._mixture.sources if source.kind == self.model.kind]
-        sets = {}
-        for number, source in enumerate(sources or self._mixture.sources):
-            some = islice(source.samples(Rng(0), Counter()), _CALIBRATED_ON)
-            sets[str(number)] = list(filter(_decodes, some)), source.kind
-        return sets
-
     def _validate(self) -> None:
-        tally, model = self._tally, self._average.model.eval()
-        if self._validation:
-            tally.scores = model.calibrate(self._validation)
-        elif tally.progress == 1:
-            model.calibrate(self._training_samples())
+        tally, model = self._tally, self._average.model
+        if not (self._validation and isinstance(model, Model)):
+            return
+        finished, ranks = tally.progress == 1, self.trainer.world_size
+        tally.scores = self._validation.score(model.eval(), finished, ranks)
         self.model.config = model.config
-        for name, scores in tally.scores.items():
-            self._logs.record(
-                tally.steps, {f"{name}/{key}": value for key, value in scores.items()}
-            )
-        headlines = [scores[model.headline] for scores in tally.scores.values()]
-        # With nothing to validate on, the latest is the best.
-        score = sum(headlines) / len(headlines) if headlines else tally.progress
-        if score >= tally.best:
-            tally.best = score
-            model.save(self._run.path / BEST)
-        samples, kind = self._shown
-        predictions = [model.annotate(sample, kind) for sample in samples]
-        self._logs.draw(tally.steps, model.headline, predictions, kind == "scenes")
+        if self.trainer.is_global_zero:
+            for name, scores in tally.scores.items():
+                named = {f"{name}/{key}": value for key, value in scores.items()}
+                self._logs.record(tally.steps, named)
+            headlines = [scores[model.headline] for scores in tally.scores.values()]
+            # With nothing to validate on, the latest is the best.
+            score = sum(headlines) / len(headlines) if headlines else tally.progress
+            if score >= tally.best:
+                tally.best = score
+                model.save(self.run.path / BEST)
+            self._validation.draw(model, self._logs, tally.steps)
         model.train()
-
-
-def _decodes(sample: Sample) -> bool:
-    try:
-        return bool(sample.image.size)
-    except ValueError:  # It is counted when training meets it.
-        return False

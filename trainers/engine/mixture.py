@@ -28,6 +28,10 @@ class Stored:
     data: Dataset
 
     @property
+    def source(self) -> Dataset:
+        return self.data
+
+    @property
     def kind(self) -> Kind:
         return self.data.kind
 
@@ -56,6 +60,10 @@ class Stored:
 @dataclass(frozen=True)
 class Live:
     job: Job
+
+    @property
+    def source(self) -> Job:
+        return self.job
 
     @property
     def kind(self) -> Kind:
@@ -88,6 +96,7 @@ class Mixture:
         kind: Kind,
         settings: Mapping[str, Any],
         seed: int,
+        format: str | None = None,
     ) -> "Mixture":
         """Each name is a data set, or a recipe, which `settings` change."""
         if weights and (len(weights) != len(names) or not all(0 < w < math.inf for w in weights)):
@@ -97,7 +106,7 @@ class Mixture:
             if Path(name).suffix == ".toml" or (name in BUNDLED and not Path(name).exists()):
                 sources.append(Live(prepare(kind, load_recipe(name, settings), seed)))
             else:
-                sources.append(Stored(open_data(Path(name))))
+                sources.append(Stored(open_data(Path(name), format=format)))
         if settings and not any(isinstance(source, Live) for source in sources):
             raise SynthgenError(f"{next(iter(settings))}: changes a recipe, but DATA names none")
         return cls(sources, weights or [1.0] * len(sources))

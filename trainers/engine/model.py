@@ -53,13 +53,17 @@ def noise(*shape: int) -> Tensor:
     return torch.randint(256, shape, dtype=torch.uint8, generator=torch.Generator().manual_seed(0))
 
 
-class Config(Settings):
-    """A method's architecture, preprocessing and training defaults, saved with the weights."""
+class Tuning(Settings):
+    """What the loop is set by."""
 
     batch_size: Annotated[int, Field(ge=1, le=16_384)]
     learning_rate: Annotated[float, Field(ge=0)]
     average: Chance = 0
     """The weights that are kept are a running mean over about this share of the run."""
+
+
+class Config(Tuning):
+    """A method's architecture, preprocessing and training defaults, saved with the weights."""
 
     def changed(self, changes: dict[str, Any]) -> Self:
         """With a user's settings."""
@@ -74,8 +78,45 @@ class Config(Settings):
         """Endless batches. Runs in loader workers, and counts each sample that it drops."""
 
 
-class Model(nn.Module, ABC):
+class Learner(nn.Module, ABC):
+    """All that the loop needs."""
+
     method: ClassVar[str]
+    on_host: ClassVar[tuple[str, ...]] = ()
+    """The entries of a batch that stay on the CPU, since a GPU would stall to hand them back."""
+    config: Any
+
+    @abstractmethod
+    def loss(self, batch: Batch, progress: float) -> Tensor:
+        """`progress` runs from 0 to 1 over the training run."""
+
+    def output_layers(self) -> list[nn.Module]:
+        """Those that Muon does not suit: embeddings, and each module that is held as `head`."""
+        return [
+            module
+            for name, module in self.named_modules()
+            if name.rpartition(".")[2] == "head" or isinstance(module, nn.Embedding)
+        ]
+
+    def training_state(self) -> dict[str, Tensor]:
+        """What a resumed run needs beside the weights."""
+        return {}
+
+    def restore_training_state(self, state: dict[str, Tensor]) -> None:
+        """Takes back what `training_state` gave."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def save(self, path: Path, extra: dict[str, Tensor] | None = None, **notes: Any) -> None:
+        about = {"format": FORMAT, "method": self.method, "config": self.config.model_dump()}
+        write_tensors(path, {**self.state_dict(), **(extra or {})}, about | notes)
+
+
+class Model(Learner):
+    """A method that `train`, `eval`, `read` and `onnx` take."""
+
     presets: ClassVar[dict[str, Any]]
     kind: ClassVar[Kind]
     """What a recipe draws when it is streamed for this method."""
@@ -89,16 +130,11 @@ class Model(nn.Module, ABC):
     """Whether it has `read`."""
     proposes: ClassVar[bool] = False
     """Whether it can be the first stage of a model that finds."""
-    config: Any
 
     @abstractmethod
     def __init__(self, config: Any, pretrained: bool = False) -> None:
         super().__init__()
         self.config = config
-
-    @abstractmethod
-    def loss(self, batch: Batch, progress: float) -> Tensor:
-        """`progress` runs from 0 to 1 over the training run."""
 
     @abstractmethod
     def evaluate(
@@ -135,13 +171,6 @@ class Model(nn.Module, ABC):
         """Fits to `sets` what is not learned, such as a threshold, in `config`; scores each."""
         return {name: self.evaluate(*data) for name, data in sets.items()}
 
-    def training_state(self) -> dict[str, Tensor]:
-        """What a resumed run needs beside the weights."""
-        return {}
-
-    def restore_training_state(self, state: dict[str, Tensor]) -> None:
-        """Takes back what `training_state` gave."""
-
     def start_from(self, other: "Model") -> None:
         """Takes every weight of `other` that fits."""
         own = self.state_dict()
@@ -152,14 +181,6 @@ class Model(nn.Module, ABC):
         if len(fitting) < len(own) / 2:
             raise SynthgenError("--init: that model has another architecture")
         self.load_state_dict(fitting, strict=False)
-
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device
-
-    def save(self, path: Path, extra: dict[str, Tensor] | None = None, **notes: Any) -> None:
-        about = {"format": FORMAT, "method": self.method, "config": self.config.model_dump()}
-        write_tensors(path, {**self.state_dict(), **(extra or {})}, about | notes)
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], about: dict[str, Any]) -> None:

@@ -10,7 +10,8 @@ import torch
 from synthgen.errors import SynthgenError
 
 from .average import Average
-from .model import Model, read_tensors
+from .model import Learner, read_tensors
+from .origin import Origin
 
 BEST, LAST, RESUME = "best.safetensors", "last.safetensors", "resume.safetensors"
 
@@ -42,9 +43,9 @@ class Tally:
 
 
 class RunFolder:
-    def __init__(self, path: Path, command: dict[str, Any]) -> None:
-        """Opens a new run, or one that the same `command` started."""
-        self.path, self._command = path, command
+    def __init__(self, path: Path, origin: Origin) -> None:
+        """Opens a new run, or one that has the same `origin`."""
+        self.path, self._origin = path, origin
         self.tally = Tally()
         self.saved_config: dict[str, Any] | None = None
         self._tensors: dict[str, torch.Tensor] = {}
@@ -53,12 +54,11 @@ class RunFolder:
             self._tensors, about = read_tensors(path / RESUME)
             if not about.keys() >= {"command", "tally"}:
                 raise SynthgenError(f"{path / RESUME}: holds a model, but no run to resume")
-            for key, now in command.items():
-                if (before := about["command"].get(key, now)) != now:
-                    raise SynthgenError(
-                        f"{path}: was started with {key} = {before}, not {now}; choose another "
-                        "--out, with --init to carry on from this one"
-                    )
+            if difference := origin.difference(about):
+                raise SynthgenError(
+                    f"{path}: was started with {difference}; choose another --out, with --init "
+                    "to carry on from this one"
+                )
             self.tally, self.saved_config = Tally(**about["tally"]), about["config"]
         elif path.is_file() or any(path.glob("[!.]*")):
             raise SynthgenError(f"{path}: holds other files; choose a new or empty folder")
@@ -74,11 +74,11 @@ class RunFolder:
     def release(self) -> None:
         self._lock.release()
 
-    def restore_weights(self, model: Model) -> None:
+    def restore_weights(self, model: Learner) -> None:
         model.load_state_dict({name: self._tensors[name] for name in model.state_dict()})
         model.restore_training_state(self._part("state"))
 
-    def restore_average(self, model: Model) -> Average:
+    def restore_average(self, model: Learner) -> Average:
         return Average(model, self._part("average"))
 
     def _part(self, part: str) -> dict[str, torch.Tensor]:
@@ -88,18 +88,18 @@ class RunFolder:
     def restore_optimizer(self, optimizer: torch.optim.Optimizer) -> None:
         for name, tensor in self._part("optimizer").items():
             number, key = name.split("/")
-            (value,) = optimizer.param_groups[int(number)]["params"]
+            value = optimizer.param_groups[0]["params"][int(number)]
             optimizer.state[value][key] = (
-                torch.empty_like(value).copy_(tensor) if tensor.ndim else tensor
+                int(tensor) if key == "step" else torch.empty_like(value).copy_(tensor)
             )
 
-    def save(self, model: Model, optimizer: torch.optim.Optimizer, average: Average) -> None:
+    def save(self, model: Learner, optimizer: torch.optim.Optimizer, average: Average) -> None:
         state = {
-            f"optimizer/{number}/{key}": tensor
+            f"optimizer/{number}/{key}": torch.as_tensor(tensor)
             for number, tensors in optimizer.state_dict()["state"].items()
             for key, tensor in tensors.items()
         }
         for part, named in (("state", model.training_state()), ("average", average.state())):
             state |= {f"{part}/{name}": tensor for name, tensor in named.items()}
-        model.save(self.path / RESUME, state, command=self._command, tally=self.tally)
+        model.save(self.path / RESUME, state, tally=self.tally, **self._origin.stored())
         model.save(self.path / LAST)

@@ -1,8 +1,9 @@
 """Fits the heads: `python -m synthgen.trainers.surfaces.train DATA heads.safetensors`."""
 
-import sys
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,24 +20,45 @@ from synthgen.rng import Rng
 from synthgen.surfaces.camera import resampled, size_of, unit, view_rays
 from synthgen.surfaces.heads import CELLS_PER_PATCH, PREDICTED_CLASSES, Heads
 
+from ..engine.hardware import Hardware
+from ..engine.loop import Loop, Schedule
+from ..engine.model import Batch, Learner, Tuning
+from ..engine.origin import Origin
+from ..engine.run_folder import RunFolder
 from . import data
 from .data import Example
 from .features import features_of
 
-BATCH = 8
-LEARNING_RATE = 2e-3
-WEIGHT_DECAY = 0.1
+TUNING = Tuning(batch_size=8, learning_rate=2e-3)
 FEATURE_DROPOUT = 0.1
 STREET_SHARE = 0.12  # of the geometry head's batches
 
 Item = dict[str, Tensor]
 
 
+class SurfaceHeads(Learner):
+    """Each batch teaches one of the heads, and names its `task`."""
+
+    method = "surfaces"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.config = TUNING
+        self.heads = Heads().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def output_layers(self) -> list[nn.Module]:
+        return [self.heads]  # The learning rate was chosen for AdamW.
+
+    def loss(self, batch: Batch, progress: float) -> Tensor:
+        task = {"room": _room_loss, "street": _street_loss, "class": _class_loss}[batch["task"]]
+        features = batch["images"].float().permute(0, 3, 1, 2)
+        with torch.autocast(self.device.type, enabled=False):  # Fine angles need float32.
+            dropped = functional.dropout2d(features, FEATURE_DROPOUT)
+            return task(self.heads, batch | {"features": dropped})
+
+
 def train(root: Path, out: Path, geometry_steps: int = 3200, class_steps: int = 1000) -> None:
     """Trains on the sets in ROOT, less the held-out photos, and writes the heads to OUT."""
-    torch.manual_seed(0)
-    rng = Rng("surface heads")
-    heads = Heads().to(memory_format=torch.channels_last)
     examples = data.split(root)[0]
     rooms, streets, labelled = [], [], []
     with progress("Features", len(examples)) as advance:
@@ -50,57 +72,35 @@ def train(root: Path, out: Path, geometry_steps: int = 3200, class_steps: int = 
                 # Only COCO tells vehicles, animals and other objects apart, and it is small.
                 labelled += [_class_item(example, features)] * (1 + 2 * (example.source == "coco"))
             advance(1)
-    room_batch, street_batch, class_batch = (_sampler(s, rng) for s in (rooms, streets, labelled))
-
-    def geometry_loss() -> Tensor:
-        if rng.chance(STREET_SHARE):
-            return _street_loss(heads, street_batch())
-        return _room_loss(heads, room_batch())
-
-    _fit("Geometry", heads.geometry, geometry_loss, geometry_steps)
-    _fit("Classes", heads.classes, lambda: _class_loss(heads, class_batch()), class_steps)
-    save_file({name: w.half().contiguous() for name, w in heads.state_dict().items()}, out)
-
-
-def _fit(label: str, head: nn.Module, loss: Callable[[], Tensor], steps: int) -> None:
-    optimiser = torch.optim.AdamW(
-        head.parameters(), LEARNING_RATE, betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 100, 1, 1.5 * (1 - step / steps))
-    )
-    losses = []
-    for step in range(1, steps + 1):
-        value = loss()
-        optimiser.zero_grad()
-        torch.autograd.backward(value)
-        nn.utils.clip_grad_norm_(head.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-        losses.append(value.item())
-        if step % 250 == 0:
-            print(f"{label} {step}/{steps}: loss {np.mean(losses[-250:]):.3f}", file=sys.stderr)
+    items = {"room": rooms, "street": streets, "class": labelled}
+    weights = [geometry_steps * (1 - STREET_SHARE), geometry_steps * STREET_SHARE, class_steps]
+    torch.manual_seed(0)
+    model, schedule = SurfaceHeads(), Schedule(geometry_steps + class_steps, None)
+    with tempfile.TemporaryDirectory() as folder:
+        run, feed = RunFolder(Path(folder), Origin()), partial(_batches, items, weights)
+        loop = Loop(model, feed, None, run, schedule, seed=0, workers=0)
+        Hardware.choose("auto", devices=1, nodes=1, workers=0).fit(loop, "the surface heads")
+    save_file({name: w.half().contiguous() for name, w in model.heads.state_dict().items()}, out)
 
 
-def _sampler(items: Sequence[Item], rng: Rng) -> Callable[[], Item]:
-    """Draws batches of photos with the same proportions."""
-    by_shape = defaultdict(list)
-    for item in items:
-        by_shape[item["features"].shape].append(item)
-
-    def draw() -> Item:
-        alike = by_shape[rng.pick(items)["features"].shape]
-        chosen = rng.sample(alike, min(BATCH, len(alike)))
-        batch = {key: torch.stack([item[key] for item in chosen]) for key in chosen[0]}
-        features = batch["features"].float().permute(0, 3, 1, 2)
-        batch["features"] = functional.dropout2d(features, FEATURE_DROPOUT, inplace=True)
-        return batch
-
-    return draw
+def _batches(
+    items: dict[str, list[Item]], weights: Sequence[float], rng: Rng, _: Counter[str]
+) -> Iterator[Batch]:
+    """Each is of one task, and of photos with the same proportions."""
+    alike = defaultdict(list)
+    for task, own in items.items():
+        for item in own:
+            alike[task, item["images"].shape].append(item)
+    while True:
+        (task,) = rng.choices(list(items), weights)
+        some = alike[task, rng.pick(items[task])["images"].shape]
+        chosen = rng.sample(some, min(TUNING.batch_size, len(some)))
+        batch: Batch = {key: torch.stack([item[key] for item in chosen]) for key in chosen[0]}
+        yield batch | {"task": task}
 
 
 def _item(features: Tensor, **targets: Any) -> Item:
-    return {"features": features} | {k: torch.from_numpy(v.copy()) for k, v in targets.items()}
+    return {"images": features} | {k: torch.from_numpy(v.copy()) for k, v in targets.items()}
 
 
 def _cells(features: Tensor, per_patch: int = CELLS_PER_PATCH) -> tuple[int, int]:
