@@ -12,7 +12,7 @@ from synthgen.trainers.metrics.texts import score_texts
 from synthgen.trainers.scoring import score
 
 from synthgen.errors import SynthgenError
-from synthgen.geometry import corners
+from synthgen.geometry import bounds, corners
 from synthgen.sample import Word
 from tests.test_run import SYNTHGEN
 
@@ -48,6 +48,47 @@ def test_deteval_scores_splits_and_merges():
     assert recall_and_precision([box(0, 100)], [box(0, 70)], "deteval") == (0, 0)
     assert recall_and_precision([box(0, 100)], halves, "deteval") == (0.8, 0.8)
     assert recall_and_precision(halves, [box(0, 100)], "deteval") == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "truths",
+    [
+        [box(0, 50), box(50, 100)],
+        [box(0, 50), box(48, 100), box(99, 160)],
+        [box(0, 50), box(0, 50, top=10, bottom=20)],
+    ],
+)
+def test_deteval_takes_no_word_that_touches_another_for_a_split(truths):
+    assert recall_and_precision(truths, truths, "deteval") == (1, 1)
+
+
+def arch(degrees):
+    """A curved word, whose quad is mostly background."""
+    angles = np.radians(np.linspace(-degrees / 2, degrees / 2, 7))
+    rays = np.stack((np.sin(angles), -np.cos(angles)), 1)
+    polygon = (np.concatenate((100 * rays, 85 * rays[::-1])) + 120).round()
+    return Word("ARCH", corners(bounds(polygon)), polygon=polygon)
+
+
+@pytest.mark.parametrize("degrees", [140, 180, 270])
+def test_a_curved_word_is_scored_by_its_polygon(degrees):
+    word = arch(degrees)
+    for end_to_end in (False, True):
+        assert recall_and_precision([word], [Word("ARCH", word.quad)], "iou", end_to_end) == (0, 0)
+        assert recall_and_precision([word], [word], "iou", end_to_end) == (1, 1)
+
+
+def test_score_reads_polygons_from_files(tmp_path):
+    word = arch(180)
+    for name, points, text in (
+        ("truth/gt_img_1", word.polygon, ["ARCH"]),
+        ("curved/res_img_1", word.polygon + 1, []),
+        ("boxed/res_img_1", word.quad, []),
+    ):
+        (path := tmp_path / f"{name}.txt").parent.mkdir()
+        path.write_text(",".join([*map(str, points.astype(int).ravel()), *text]))
+    assert score(tmp_path / "truth", tmp_path / "curved")["f1"] == 1
+    assert score(tmp_path / "truth", tmp_path / "boxed", format="icdar-polygons")["f1"] == 0
 
 
 def test_msra_compares_level_boxes_and_their_angles():
@@ -105,5 +146,7 @@ def test_score_reads_a_folder_and_a_zip(tmp_path):
         [SYNTHGEN, "score", "truth", "found.zip", "--json"], cwd=tmp_path
     )
     assert json.loads(printed).items() >= {"precision": 1, "recall": 0.5}.items()
-    with pytest.raises(SynthgenError, match="img_2"):
-        score(tmp_path / "found.zip", tmp_path / "truth")
+    with zipfile.ZipFile(tmp_path / "found.zip", "a") as archive:
+        archive.writestr("res_img_3.txt", "")
+    with pytest.raises(SynthgenError, match="img_3"):
+        score(tmp_path / "truth", tmp_path / "found.zip")

@@ -157,7 +157,8 @@ def _deteval(truths: Sequence[Word], detections: Sequence[Word]) -> Counts:
         parts = open_detections & (precision[row] >= 0.4)
         if recall[row, parts].sum() >= 0.8 and touching[row].sum() > 1:
             open_truths[row] = open_detections[parts] = False
-            recalled, correct = recalled + 0.8, correct + 0.8 * parts.sum()
+            worth = 0.8 if parts.sum() > 1 else 1  # One part is a match that touches a neighbour.
+            recalled, correct = recalled + worth, correct + worth * parts.sum()
     for column in np.flatnonzero(open_detections):
         parts = open_truths & (recall[:, column] >= 0.8)
         if precision[parts, column].sum() >= 0.4 and touching[:, column].sum() > 1:
