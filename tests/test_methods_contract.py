@@ -14,6 +14,7 @@ from tests.toys import TINY_DETECTOR, Stop, stop_at, toy_crops, toy_scenes, writ
 DETECTOR = 100, TINY_DETECTOR
 TINY = {
     "crnn": (150, {"channels": [8, 16, 16, 16, 24, 32], "hidden": 16, "batch_size": 8}),
+    "rare": (150, {"channels": [8, 16, 16, 16, 24, 32], "hidden": 16, "batch_size": 8}),
 }
 
 

@@ -3,14 +3,23 @@
 import json
 import os
 from collections.abc import Mapping
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from synthgen.cli import options
+from synthgen.cli.formats import DataFormat
 from synthgen.extras import needing
 
+if TYPE_CHECKING:
+    from synthgen.trainers.engine.model import Prediction
+
+_METHODS = (
+    "A recogniser: crnn or rare. A detector: east, db, textsnake, pixellink, seglink, ctpn or "
+    "textboxes. Or srpn (a first stage), fots (finds and reads) or wordsup (characters)."
+)
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ModelName = Annotated[str, Argument(metavar="MODEL", help="A run folder, or crnn or east.")]
 Protocol = Annotated[str, Option(help="How boxes are matched: iou, deteval or msra.")]
@@ -22,7 +31,7 @@ Lexicon = Annotated[Path | None, Option(help="Read only the words of this file, 
 
 
 def train(
-    method: Annotated[str, Argument(help="crnn, east or wordsup.")],
+    method: Annotated[str, Argument(help=_METHODS)],
     data: Annotated[list[str], Argument(help="Data sets, or recipes to stream live.")],
     out: Annotated[Path, Option(metavar="RUN", help="The folder to write, or to resume.")],
     val: Annotated[
@@ -44,6 +53,7 @@ def train(
     nodes: Annotated[int, Option(help="Machines.")] = 1,
     workers: Annotated[int | None, Option(help="Loader processes for each device.")] = None,
     seed: int = 0,
+    format: DataFormat = None,
 ) -> None:
     """Train a recogniser or a detector."""
     with needing("train", "train"):
@@ -65,6 +75,7 @@ def train(
             nodes=nodes,
             workers=workers,
             seed=seed,
+            format=format,
         )
     if tally:
         print(f"{out}: {tally}")
@@ -81,6 +92,7 @@ def evaluate(
     first_stage: FirstStage = None,
     device: Device = "auto",
     as_json: Json = False,
+    format: DataFormat = None,
 ) -> None:
     """Score a model on a data set."""
     _use_huge_pages()
@@ -96,22 +108,24 @@ def evaluate(
             reader=reader,
             first_stage=first_stage,
             device=device,
+            format=format,
         ),
         as_json,
     )
 
 
 def score(
-    truth: Annotated[Path, Argument(help="A folder or zip of ICDAR gt_*.txt files.")],
+    truth: Annotated[Path, Argument(help="Scenes in any format, or just ICDAR's gt_*.txt files.")],
     predictions: Annotated[Path, Argument(help="A folder or zip of res_*.txt files.")],
     protocol: Protocol = "iou",
     end_to_end: Annotated[bool, Option("--end-to-end", help="The text has to match too.")] = False,
     as_json: Json = False,
+    format: DataFormat = None,
 ) -> None:
     """Score a detector's result files."""
     from synthgen.trainers.scoring import score as run
 
-    _show(run(truth, predictions, protocol, end_to_end), as_json)
+    _show(run(truth, predictions, protocol, end_to_end, format), as_json)
 
 
 def read(
@@ -132,7 +146,7 @@ def read(
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
-    """Find and read the text in photos."""
+    """Find and read the text in photos: a row for each line, then its words' confidences."""
     _use_huge_pages()
     with needing("train", "read"):
         from synthgen.trainers.reader import Reader
@@ -142,13 +156,22 @@ def read(
     ).read_files(images, pictures)
     if as_json:
         table = [
-            {"image": path, "words": [{"text": w.text, "quad": w.quad.tolist()} for w in words]}
+            {"image": path, "words": list(map(_described, words))}
             for path, words in results.items()
         ]
         print(json.dumps(table, ensure_ascii=False))
-    else:
-        for path, words in results.items():
-            print(f"{path}: {' '.join(word.text for word in words)}")
+        return
+    for path, words in results.items():
+        lines = [list(line) for _, line in groupby(words, lambda word: word.line)]
+        for line in lines or [[]]:
+            confidences = " ".join(f"{word.confidence:.2f}" for word in line)
+            print(f"{path}: {' '.join(word.text for word in line)}\t{confidences}".rstrip())
+
+
+def _described(word: "Prediction") -> dict[str, object]:
+    curve = {} if word.polygon is None else {"polygon": word.polygon.tolist()}
+    about = {"line": word.line, "confidence": round(word.confidence, 4)}
+    return {"text": word.text, "quad": word.quad.tolist(), **curve, **about}
 
 
 def bootstrap(

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import cv2
@@ -16,11 +17,13 @@ from synthgen.geometry import Mask
 from synthgen.sample import Kind, Sample, decode
 
 from ..engine.model import Model, Scores
+from ..engine.ranks import over_ranks
 from ..metrics.texts import score_texts
 from .config import RecogniserConfig
 from .lexicon import Lexicon
 
-_COLUMNS_AT_ONCE = 16_384  # pixels; bounds the memory that reading long lines takes
+_COLUMNS_AT_ONCE = {"cpu": 2**14}  # pixels; bounds the memory that reading long lines takes
+_CROPS_AT_ONCE = 2048
 
 
 class Recogniser(Model):
@@ -33,7 +36,7 @@ class Recogniser(Model):
 
     @abstractmethod
     def decode(self, images: Tensor, lexicon: Lexicon | None) -> list[tuple[str, float]]:
-        """Grey levels (batch, 32, width) to each crop's text in logical order, and a confidence."""
+        """Fitted crops (batch, row, column) to each one's text in logical order, and confidence."""
 
     def start_from(self, other: Model) -> None:
         super().start_from(other)
@@ -53,7 +56,7 @@ class Recogniser(Model):
             by_width[pixels.shape[1]].append(number)
         found: dict[int, tuple[str, float]] = {}
         for width, numbers in by_width.items():
-            size = _COLUMNS_AT_ONCE // width
+            size = _COLUMNS_AT_ONCE.get(self.device.type, 2**18) // width
             for some in (numbers[at : at + size] for at in range(0, len(numbers), size)):
                 images = torch.from_numpy(np.stack([fitted[number] for number in some]))
                 found.update(zip(some, self.decode(images.to(self.device), allowed), strict=True))
@@ -66,18 +69,20 @@ class Recogniser(Model):
         protocol: str = "iou",
         lexicon: Sequence[str] = (),
     ) -> Scores:
-        if kind == "scenes":
-            samples = (crop for scene in samples for crop in cut_words(scene, 0.1, Counter()))
-        return score_texts(self._pairs(iter(samples), lexicon))
+        return score_texts(over_ranks(partial(self._pairs, kind, lexicon), samples))
 
     def _pairs(
-        self, samples: Iterator[Sample], lexicon: Sequence[str]
+        self, kind: Kind, lexicon: Sequence[str], samples: Iterable[Sample]
     ) -> Iterator[tuple[str, str]]:
-        while some := list(islice(samples, 256)):
+        if kind == "scenes":
+            samples = (crop for scene in samples for crop in cut_words(scene, 0.1, Counter()))
+        # A crop that cannot be split still counts, as a whole.
+        samples = (line for crop in samples for line in self.config.lines(crop) or [crop])
+        while some := list(islice(samples, _CROPS_AT_ONCE)):
             crops = [decode(sample.encoded, cv2.IMREAD_GRAYSCALE) for sample in some]
             for sample, (text, _) in zip(some, self.read(crops, lexicon), strict=True):
                 yield sample.label, text
 
     def annotate(self, sample: Sample, kind: Kind) -> Sample:
-        ((_, text),) = self._pairs(iter([sample]), ())
+        text = "\n".join(text for _, text in self._pairs("words", (), [sample]))
         return replace(sample, label=text, lines=[], words=[])

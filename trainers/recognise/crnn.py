@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..engine.model import Batch, Signature, Width, noise
+from ..engine.precision import Lstm
 from .base import Recogniser
 from .config import HEIGHT, RecogniserConfig
 from .ctc import decode_ctc, steps_needed
@@ -17,6 +18,18 @@ from .lexicon import Lexicon
 LARGE_CHARSET = 1000
 _ANCHORED = 0.5  # share of the run
 _NEGATIVES = 768
+
+
+def guidance(progress: float) -> float:
+    """How far the data's boxes steer the network: wholly at first, and not at all from halfway."""
+    return max(1 - progress / _ANCHORED, 0)
+
+
+def standardised(images: Tensor) -> Tensor:
+    """Grey levels (batch, row, column) as (batch, 1, row, column), each of one mean and spread."""
+    x = images.float()[:, None]
+    x = x - x.mean((2, 3), keepdim=True)
+    return x / (x.square().mean((2, 3), keepdim=True).sqrt() + 4)
 
 
 class CrnnConfig(RecogniserConfig):
@@ -34,6 +47,7 @@ class CrnnConfig(RecogniserConfig):
 
 class Crnn(Recogniser):
     method = "crnn"
+    on_host = ("lengths",)
     presets: ClassVar = {
         "small": CrnnConfig(
             channels=(16, 32, 64, 80, 128, 192),
@@ -73,30 +87,31 @@ class Crnn(Recogniser):
         layers.append(nn.Conv2d(widths[-1], features, (2, 3), padding=(0, 1), bias=False))
         self.convolutions = nn.Sequential(*layers, nn.BatchNorm2d(features), nn.ReLU(inplace=True))
         self.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.context = nn.LSTM(features, config.hidden, config.layers, bidirectional=True)
+        self.context = Lstm(features, config.hidden, config.layers, bidirectional=True)
         self.merge = nn.Linear(2 * config.hidden, features)
         self.head = nn.Linear(features, len(config.charset) + 1)
 
-    def features(self, images: Tensor) -> Tensor:
-        x = images.float()[:, None]
-        x = x - x.mean((2, 3), keepdim=True)
-        x = x / (x.square().mean((2, 3), keepdim=True).sqrt() + 4)
-        columns: Tensor = self.convolutions(x).squeeze(2).permute(2, 0, 1)
+    def features(self, crops: Tensor) -> Tensor:
+        """Standardised crops to (step, batch, feature)."""
+        columns: Tensor = self.convolutions(crops).squeeze(2).permute(2, 0, 1)
         context: Tensor = self.merge(self.context(columns)[0])
         return columns + context
 
     def forward(self, images: Tensor) -> Tensor:
         """Grey levels (batch, 32, width) to log-probabilities (step, batch, class)."""
-        scores: Tensor = self.head(self.features(images))
+        scores: Tensor = self.head(self.features(standardised(images)))
         return scores.float().log_softmax(2)
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
+        return self.ctc_loss(self.features(standardised(batch["images"])), batch, progress)
+
+    def ctc_loss(self, features: Tensor, batch: Batch, progress: float) -> Tensor:
         classes, (columns, rows, anchored) = batch["classes"], batch["anchors"].T
         steps = columns // self.config.stride
         if len(self.config.charset) < LARGE_CHARSET:
-            scores = self(batch["images"])
+            scores = self.head(features).float().log_softmax(2)
         else:
-            scores, renumbered = self._sampled_scores(self.features(batch["images"]), classes)
+            scores, renumbered = self._sampled_scores(features, classes)
             classes, anchored = renumbered[classes], renumbered[anchored]
         lengths = batch["lengths"]
         frames = torch.full_like(lengths, len(scores))
@@ -104,7 +119,7 @@ class Crnn(Recogniser):
             scores, classes, frames, lengths, reduction="sum", zero_infinity=True
         )
         # Character boxes say where each class is, which spares CTC its long search.
-        loss = loss - max(1 - progress / _ANCHORED, 0) * scores[steps, rows, anchored].sum()
+        loss = loss - guidance(progress) * scores[steps, rows, anchored].sum()
         per_character: Tensor = loss / lengths.sum()
         return per_character
 

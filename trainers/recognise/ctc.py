@@ -1,7 +1,6 @@
 """Connectionist temporal classification: from a network's steps to text."""
 
-import math
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import torch
 from torch import Tensor
@@ -19,31 +18,33 @@ def steps_needed(text: str) -> int:
 
 
 def decode_ctc(scores: Tensor, charset: str, lexicon: Lexicon | None) -> list[tuple[str, float]]:
-    """Log-probabilities (step, batch, class) to texts in logical order, with confidences."""
+    """Log-probabilities (step, batch, class) to texts in logical order, each with its chance."""
     if lexicon:
         return _likeliest(scores.cpu(), lexicon)
-    return [_best_path(own, charset) for own in scores.cpu().unbind(1)]
-
-
-def _best_path(scores: Tensor, charset: str) -> tuple[str, float]:
-    best, path = scores.max(1)
-    text = "".join(charset[n - 1] for n in path.unique_consecutive().tolist() if n)
-    return to_logical(text.strip()), best[path > 0].mean().nan_to_num(-math.inf).exp().item()
+    paths = scores.argmax(2).T.tolist()
+    spellings = [[number for number, _ in groupby(path) if number] for path in paths]
+    chances = (-_costs(scores, *_joined(spellings))).exp().clamp(max=1).tolist()
+    texts = ("".join(charset[number - 1] for number in one).strip() for one in spellings)
+    return [(to_logical(text), c if text else 0) for text, c in zip(texts, chances, strict=True)]
 
 
 def _likeliest(scores: Tensor, lexicon: Lexicon) -> list[tuple[str, float]]:
     costs = []
     for start in range(0, len(lexicon.spellings), _SPELLINGS_AT_ONCE):
         some = lexicon.spellings[start : start + _SPELLINGS_AT_ONCE]
-        classes = torch.tensor([number for numbers in some for number in numbers])
-        lengths = torch.tensor(list(map(len, some)))
-        costs.append(torch.stack([_costs(own, classes, lengths) for own in scores.unbind(1)]))
+        spelt = _joined(some)
+        each = (own.expand(-1, len(some), -1) for own in scores.split(1, 1))
+        costs.append(torch.stack([_costs(own, *spelt) for own in each]))
     least, numbers = torch.cat(costs, 1).min(1)
     words = (lexicon.words[number] for number in numbers.tolist())
     return list(zip(words, (-least).exp().tolist(), strict=True))
 
 
+def _joined(spellings: list[list[int]]) -> tuple[Tensor, Tensor]:
+    classes = [number for numbers in spellings for number in numbers]
+    return torch.tensor(classes, dtype=torch.long), torch.tensor(list(map(len, spellings)))
+
+
 def _costs(scores: Tensor, classes: Tensor, lengths: Tensor) -> Tensor:
-    each = scores[:, None].expand(-1, len(lengths), -1)
     frames = torch.full_like(lengths, len(scores))
-    return functional.ctc_loss(each, classes, frames, lengths, reduction="none")
+    return functional.ctc_loss(scores, classes.to(scores.device), frames, lengths, reduction="none")
