@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 # OpenCV's stubs promise no element type, so these names say what an array means.
 Image = NDArray[Any]  # height x width x 3, uint8, RGB
 Mask = NDArray[Any]  # height x width, uint8 coverage
+Floats = NDArray[Any]  # height x width, float32
 Points = NDArray[Any]  # ... x 2, float64
 Matrix = NDArray[Any]  # 3 x 3, float64
 Box = tuple[float, float, float, float]  # left, top, right, bottom

@@ -1,113 +1,35 @@
 """One geometry for pixels and labels: the way from flat text to the picture."""
 
-import cmath
-import math
 from dataclasses import dataclass
+from functools import cache
+from typing import Protocol
 
 import cv2
 import numpy as np
 
-from synthgen.geometry import TO_CENTRES, Box, Mask, Matrix, Points, Size, project, scale_and_shift
+from synthgen.geometry import (
+    TO_CENTRES,
+    Box,
+    Floats,
+    Image,
+    Matrix,
+    Points,
+    Size,
+    project,
+    scale_and_shift,
+)
 
-_ALONG_EDGE = np.linspace(0, 1, 9)[:, None]
-_HALF_STEPS = 2 * (len(_ALONG_EDGE) - 1)
-
-
-@dataclass(frozen=True, slots=True)
-class Arc:
-    """A curved baseline through the origin."""
-
-    radius: float
-    """Above 0 an arch, below 0 a bowl."""
-
-    def apply(self, points: Points) -> Points:
-        angle, reach = points[..., 0] / self.radius, self.radius - points[..., 1]
-        bent = np.empty_like(points)
-        bent[..., 0], bent[..., 1] = reach * np.sin(angle), self.radius - reach * np.cos(angle)
-        return bent
-
-    def undo(self, x: Mask, y: Mask) -> tuple[Mask, Mask]:
-        side = math.copysign(1, self.radius)
-        out = side * (self.radius - y)
-        return np.arctan2(x, out) * abs(self.radius), self.radius - side * cv2.magnitude(out, x)
-
-    def outlines(self, quads: Points) -> Points:
-        top, bottom = _edges(quads)
-        # Chords cut into the outer edge, so move it out by their depth.
-        outer = (top if self.radius > 0 else bottom)[..., 1]
-        half_step = (top[:, -1:, 0] - top[:, :1, 0]) / self.radius / _HALF_STEPS
-        outer[:] = self.radius - (self.radius - outer) / np.cos(half_step)
-        return self.apply(np.concatenate((top, bottom), axis=1))
-
-    def enclose(self, quads: Points) -> Points:
-        """A turned rectangle round each bent quad."""
-        rectangles = [self._rectangle(quad) for quad in quads.tolist()]
-        return np.array(rectangles).view(np.float64).reshape(-1, 4, 2)
-
-    def _rectangle(self, quad: list[list[float]]) -> list[complex]:
-        middle, radius = (quad[0][0] + quad[2][0]) / 2, self.radius
-        # It holds the outline too, whose outer edge is moved out, and bulges most at the middle.
-        lift = 1 / math.cos((quad[1][0] - quad[0][0]) / radius / _HALF_STEPS)
-        lifts = (lift, lift, 1, 1) if radius > 0 else (1, 1, lift, lift)
-        reaches = [(radius - y) * own for (_, y), own in zip(quad, lifts, strict=True)]
-        angles = [(x - middle) / radius for x, _ in quad]
-        bent = list(map(cmath.rect, reaches, angles))
-        outs = [point.real for point in bent] + reaches
-        alongs = [point.imag for point in bent]
-        top, bottom, left, right = max(outs), min(outs), min(alongs), max(alongs)
-        turn = cmath.rect(1, middle / radius)
-        return [
-            complex(along, -out) * turn + 1j * radius
-            for along, out in ((left, top), (right, top), (right, bottom), (left, bottom))
-        ]
+_POINTS_ON_AN_EDGE = 9, 17, 33, 65
+_DEEPEST_CHORD = 0.02  # ems; an outline gets more points until it is this close to the curve
 
 
-@dataclass(frozen=True, slots=True)
-class Cylinder:
-    """A pillar or a bottle: upright strokes stay upright, and the ends turn away."""
+class Bend(Protocol):
+    """Any smooth, one-to-one map of the flat plane."""
 
-    radius: float
-    sag: float
-    """How far the ends drop for each unit that they recede: above 0 when seen from below."""
+    def apply(self, points: Points) -> Points: ...
 
-    def apply(self, points: Points) -> Points:
-        angle = points[..., 0] / self.radius
-        bent = np.empty_like(points)
-        bent[..., 0] = self.radius * np.sin(angle)
-        bent[..., 1] = points[..., 1] + self.sag * self.radius * (1 - np.cos(angle))
-        return bent
-
-    def undo(self, x: Mask, y: Mask) -> tuple[Mask, Mask]:
-        edge = x.clip(-self.radius, self.radius)
-        angle = np.arcsin((edge / self.radius).clip(-1, 1))
-        # What is past the cylinder's edge goes far past the flat picture's.
-        return angle * self.radius + 100 * (x - edge), y - self.sag * self.radius * (
-            1 - np.cos(angle)
-        )
-
-    def outlines(self, quads: Points) -> Points:
-        return self.apply(np.concatenate(_edges(quads), axis=1))
-
-    def enclose(self, quads: Points) -> Points:
-        """Each bent quad, with its sides drawn out as far as its top or its bottom bulges."""
-        edge = self.apply(_edges(quads)[0 if self.sag > 0 else 1])
-        offsets, bent = edge - edge[:, :1], self.apply(quads)
-        slope = offsets[:, -1:, 1] / offsets[:, -1:, 0]
-        bulge = np.abs(offsets[..., 1] - slope * offsets[..., 0]).max(axis=1)
-        moving, fixed = ([0, 1], [3, 2]) if self.sag > 0 else ([3, 2], [0, 1])
-        sides = bent[:, moving] - bent[:, fixed]
-        rise = np.abs(sides[..., 1] - slope * sides[..., 0])
-        bent[:, moving] += sides * (1.05 * bulge[:, None] / rise)[..., None]
-        return bent
-
-
-Bend = Arc | Cylinder
-
-
-def _edges(quads: Points) -> tuple[Points, Points]:
-    """Points along the top of each quad, and back along its bottom."""
-    a, b, c, d = quads.transpose(1, 0, 2)[:, :, None]
-    return a + (b - a) * _ALONG_EDGE, c + (d - c) * _ALONG_EDGE
+    def undo(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Where each bent point came from. Anywhere far from the text will do if from nowhere."""
 
 
 @dataclass(slots=True)
@@ -128,11 +50,11 @@ class Warp:
 
     def quads(self, quads: Points) -> Points:
         """Quads that still hold what they held."""
-        return project(self.matrix, self.bend.enclose(quads) if self.bend else quads)
+        return project(self.matrix, _enclosed(self.bend, quads) if self.bend else quads)
 
     def polygons(self, quads: Points) -> Points:
         """Outlines that follow the bend: along the top, then back along the bottom."""
-        return project(self.matrix, self.bend.outlines(quads) if self.bend else quads)
+        return project(self.matrix, _outlined(self.bend, quads) if self.bend else quads)
 
     def stretch(self, box: Box) -> tuple[float, float]:
         """Picture pixels to one flat unit, across and down, where `box` is largest."""
@@ -148,15 +70,65 @@ class Warp:
             max(abs(a - d), abs(b - c)) / (bottom - top),
         )
 
-    def pixels(self, flat: Mask, box: Box, size: Size) -> Mask:
+    def pixels(self, flat: Image, box: Box, size: Size, border: int = cv2.BORDER_CONSTANT) -> Image:
         """A picture of `size` that shows `flat`, which covers `box` of the flat plane."""
         x_step, y_step = (box[2] - box[0]) / flat.shape[1], (box[3] - box[1]) / flat.shape[0]
         left, top = box[0] + x_step / 2, box[1] + y_step / 2
         to_picture = TO_CENTRES.dot(self.matrix)
         if not self.bend:
             matrix = to_picture.dot(scale_and_shift(x_step, y_step, left, top))
-            return cv2.warpPerspective(flat, matrix, size)
+            return cv2.warpPerspective(flat, matrix, size, borderMode=border)
         grid = np.empty((size[1], size[0], 2), np.float32)
         grid[..., 0], grid[..., 1] = np.arange(size[0]), np.arange(size[1])[:, None]
         x, y = self.bend.undo(*cv2.split(cv2.perspectiveTransform(grid, cv2.invert(to_picture)[1])))
-        return cv2.remap(flat, (x - left) / x_step, (y - top) / y_step, cv2.INTER_LINEAR)
+        x, y = (x - left) / x_step, (y - top) / y_step
+        return cv2.remap(flat, x, y, cv2.INTER_LINEAR, borderMode=border)
+
+
+@cache
+def _rim(count: int) -> Points:
+    """Weights of a quad's corners: `count` points along its top, then back along its bottom."""
+    weights, along = np.zeros((2, count, 4)), np.linspace(0, 1, count)
+    weights[0, :, 0] = weights[1, :, 2] = 1 - along
+    weights[0, :, 1] = weights[1, :, 3] = along
+    return weights.reshape(-1, 4)
+
+
+def _complex(points: Points) -> Points:
+    return points.view(np.complex128)[..., 0]
+
+
+def _bulge(start: Points, middle: Points, end: Points) -> Points:
+    """How far each middle lies off its chord. All three are complex."""
+    chord = end - start
+    off: Points = np.abs(((middle - start) * chord.conj()).imag) / np.abs(chord)
+    return off
+
+
+def _outlined(bend: Bend, quads: Points) -> Points:
+    """Polygons that hold the bent quads: each is moved out by as much as its chords cut in."""
+    for count in _POINTS_ON_AN_EDGE:
+        edges = _complex(bend.apply(_rim(2 * count - 1) @ quads)).reshape(len(quads), 2, -1)
+        deep = _bulge(edges[..., :-2:2], edges[..., 1::2], edges[..., 2::2]).max(axis=(1, 2))
+        if deep.max() < _DEEPEST_CHORD:
+            break
+    middles = _complex(bend.apply((quads[:, 1::2] + quads[:, 2::-2]) / 2))
+    wide = _bulge(edges[..., -1], middles, edges[:, ::-1, 0]).max(axis=1)
+    a, b, c, d = _complex(quads).T
+    along, down = (b - a) / np.abs(b - a) * wide, (d - a) / np.abs(d - a) * deep * 1.1
+    grown = np.stack((a - along - down, b + along - down, c + along + down, d - along + down), 1)
+    return bend.apply(_rim(count) @ grown.view(np.float64).reshape(-1, 4, 2))
+
+
+def _enclosed(bend: Bend, quads: Points) -> Points:
+    """Round each outline, a parallelogram that runs along its chord and down its middle."""
+    outlines = _complex(_outlined(bend, quads))
+    count = outlines.shape[1] // 2
+    along = outlines[:, count - 1 : count + 1].sum(axis=1) - outlines[:, 0] - outlines[:, -1]
+    down = outlines[:, count + count // 2] - outlines[:, count // 2]
+    along, down = along[:, None], down[:, None]
+    area = (down * along.conj()).imag
+    x, y = (down * outlines.conj()).imag / area, (outlines * along.conj()).imag / area
+    left, right, top, bottom = x.min(axis=1), x.max(axis=1), y.min(axis=1), y.max(axis=1)
+    xs, ys = np.array((left, right, right, left)).T, np.array((top, top, bottom, bottom)).T
+    return np.ascontiguousarray(xs * along + ys * down).view(np.float64).reshape(-1, 4, 2)

@@ -12,7 +12,7 @@ import synthgen
 # Black or coloured letters straight on the ground, with nothing else in the picture.
 BARE = {
     "camera.enabled": False,
-    "light": {"uneven": 0, "shade": 0, "dull": 0, "glare": 0, "glow": 0},
+    "light": {"uneven": 0, "shade": 0, "dull": 0, "glare": 0, "glow": 0, "dim": 0},
     "ink": {
         "shadow": 0,
         "extrusion": 0,
@@ -25,6 +25,11 @@ BARE = {
     "type.outline": 0,
     "words.neighbours": 0,
     "words.rule": 0,
+    "words.small_print": 0,
+    "words.split": 0,
+    "words.badge": 0,
+    "words.clipped": 0,
+    "scenes.badge": 0,
     "words.occluded": 0,
     "scenes.ornaments": 0,
     "scenes.pictures": 0,
@@ -46,7 +51,7 @@ def corpus(folder, *lines):
 def solid(folder, level):
     path = folder / f"solid{level}.png"
     cv2.imwrite(str(path), np.full((300, 400, 3), level, np.uint8))
-    return {"backgrounds": [path]}
+    return {"backgrounds": [path], "surfaces.existing_text": False}
 
 
 def grey(sample):

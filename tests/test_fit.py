@@ -50,7 +50,7 @@ def fewer_trial_crops(monkeypatch):
 
 
 def drawn(settings, count):
-    return list(islice(synthgen.stream("words", settings=settings, seed=5), count))
+    return list(islice(synthgen.stream("words", "plain", settings, seed=5), count))
 
 
 def matches(pattern, count, seed="drawn"):

@@ -38,6 +38,15 @@ def test_a_printed_recipe_keeps_every_value(name):
             assert loaded[section] == values
 
 
+@pytest.mark.parametrize("name", ["0.1.0/recipe", "0.2.0/recipe", "0.2.0/fitted"])
+def test_a_released_recipe_gets_none_of_the_later_kinds(name):
+    recipe = synthgen.load_recipe(RELEASED / f"{name}.toml")
+    assert (recipe.ink.materials, recipe.type.paths) == ({"paint": 1}, {"arc": 1})
+    words = recipe.words
+    assert not any((words.badge, words.steep, words.clipped, words.split, words.small_print))
+    assert not any((recipe.type.jitter, recipe.type.superscript, recipe.light.dim))
+
+
 def test_a_fitted_recipe_draws_its_codes_in_its_faces():
     recipe = synthgen.load_recipe(RELEASED / "0.2.0/fitted.toml")
     stream = synthgen.stream("words", recipe, seed=0)

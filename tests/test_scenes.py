@@ -11,12 +11,11 @@ import shapely
 
 from synthgen.errors import SynthgenError
 from synthgen.geometry import project
-from synthgen.paint.letters import Finish, paint_letters
+from synthgen.paint.painter import Coat, Finish, lay, plan_sun
 from synthgen.photos import DEFAULT_FOCAL
-from synthgen.recipe.ink import InkSettings
 from synthgen.recipe.load import load_recipe
-from synthgen.render.backdrop import Backdrop, measure_finish
-from synthgen.render.scenes import SceneRenderer
+from synthgen.render.scenes.backdrop import Backdrop, measure_finish
+from synthgen.render.scenes.renderer import SceneRenderer
 from synthgen.rng import Rng
 from synthgen.run.preparation import prepare
 from synthgen.surfaces.analysis import SurfaceClass, load_surfaces, save_surfaces
@@ -52,7 +51,7 @@ def room():
 def room_scenes(room, tmp_path_factory):
     settings = in_room(room, tmp_path_factory.mktemp("room"))
     settings |= {"masks": True, "scenes.rotated": 0, "scenes.curved": 0, "type.slant": 0}
-    return draw(40, settings | {"scenes.vertical_latin": 0}, "scenes")
+    return draw(40, settings | {"scenes.vertical_latin": 0}, "scenes", "plain")
 
 
 def on_its_plane(room, sample, quad):
@@ -146,7 +145,7 @@ def test_words_lost_in_the_final_picture_are_ignored():
     murky = {"masks": True, "ink.contrast": [20, 150], "camera.noise": 20, "type.outline": 0}
     murky |= {"scenes.weathered": 1}
     contrasts = {True: [], False: []}
-    for sample in draw(16, murky, "scenes"):
+    for sample in draw(16, murky, "scenes", "plain"):
         picture = grey(sample)
         for word in sample.words:
             held = cv2.fillPoly(np.zeros_like(picture), [word.quad.astype(np.int32)], 1) > 0
@@ -205,8 +204,8 @@ def test_only_synthtext_writes_on_the_sky(tmp_path):
 def test_poisson_blending_keeps_the_ground_under_and_round_the_letters():
     ground = np.dstack([np.tile(np.linspace(120, 250, 120), (60, 1))] * 3).astype(np.uint8)
     face = cv2.rectangle(np.zeros((60, 120), np.uint8), (20, 25), (100, 35), 255, -1)
-    settings = InkSettings(contrast=80, shadow=0, extrusion=0, texture=0)
-    blend = paint_letters(ground, face, face, 20, Rng(0), settings, Finish(poisson=True))
+    coats = [Coat(face, (105, 105, 105))]
+    blend = lay(ground, coats, (185, 185, 185), plan_sun(Rng(0)), Finish(poisson=True), 0)
     change = blend.mean(axis=2) - ground.mean(axis=2)
     assert np.abs(change[face == 0]).mean() < 6
     assert np.abs(change[30, 25:95]).min() > 40

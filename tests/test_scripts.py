@@ -18,9 +18,10 @@ from synthgen.rng import Rng
 from synthgen.typeset.choice import FontChoice
 from synthgen.typeset.clusters import split_clusters, visual_runs, wrap
 from synthgen.typeset.layout import typeset
+from synthgen.typeset.paths.arc import Arc
 from synthgen.typeset.raster import draw_flat, rasterise
 from synthgen.typeset.style import Style
-from synthgen.warp import Arc, Warp
+from synthgen.warp import Warp
 from tests.font_makers import Draft, standing_in
 from tests.pixels import BARE, assert_boxes_fit, corpus, draw, grey, solid
 
@@ -162,7 +163,7 @@ def test_tracking_and_curves_break_no_join(catalogue, text, lang, name, radius):
     plain, spaced = (set_in(catalogue, name, text, lang, tracking=by) for by in (0, 0.4))
     assert glyphs(spaced) == glyphs(plain)
     warp = Warp(scale_and_shift(120, 120, 450, 250), Arc(radius) if radius else None)
-    bent = rasterise(spaced, warp, (120, 120), (900, 500))[0].face
+    bent = rasterise(spaced, warp, (900, 500), (120, 120)).face
     assert pieces(bent) == pieces(flat(plain, 120))
 
 

@@ -22,7 +22,8 @@ from tests.pixels import (
     solid,
 )
 
-LEVEL = {"words.perspective": 0, "words.rotated": 0, "words.curved": 0}
+LEVEL = {f"words.{name}": 0 for name in ("perspective", "rotated", "steep", "curved", "badge")}
+LEVEL |= {"type.jitter": 0, "type.steps": 0}
 
 
 def font(name):
@@ -55,7 +56,8 @@ def test_every_language_has_true_boxes(lang, tmp_path):
 
 @pytest.mark.parametrize("level", [0, 128, 255])
 def test_text_reads_in_grey_on_any_solid_ground(level, tmp_path):
-    for sample in draw(300, solid(tmp_path, level) | {"masks": True, "type.outline": 0}):
+    settings = solid(tmp_path, level) | {"masks": True, "type.outline": 0, "ink.materials": "paint"}
+    for sample in draw(300, settings | {"light.dim": 0, "words.badge": 0}):
         picture, ink = grey(sample).astype(float), sample.mask > 0.6 * sample.mask.max()
         near = cv2.dilate(sample.mask, np.ones((9, 9), np.uint8)) > 0
         assert abs(picture[ink].mean() - picture[near & (sample.mask < 30)].mean()) > 12, (

@@ -11,7 +11,7 @@ from synthgen.errors import SynthgenError
 Out = Annotated[Path, Argument(help="The LMDB folder to write, resume or extend.")]
 Count = Annotated[int, Option("-n", help="How many samples OUT should hold.")]
 Lang = Annotated[list[str] | None, Option(help="Languages, such as zh, en,zh or en:3,zh:1.")]
-Fonts = Annotated[list[Path] | None, Option(help="A font or a folder, in place of the bundled.")]
+Fonts = Annotated[list[Path] | None, Option(help="A font or a folder; 'bundled' names ours.")]
 Corpus = Annotated[list[Path] | None, Option(help="A text file or a folder: a label on each line.")]
 Encoding = Annotated[str | None, Option(help="The corpus's encoding, such as gb18030.")]
 Backgrounds = Annotated[list[Path] | None, Option(help="A photo or a folder.")]

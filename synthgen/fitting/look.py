@@ -12,7 +12,7 @@ from synthgen.fitting.colours import Colours, fit_palette
 from synthgen.fitting.measures import Figures, Measured, measure
 from synthgen.paint.colour import LUMA
 from synthgen.recipe.load import load_recipe
-from synthgen.render.words import WordRenderer
+from synthgen.render.crops.renderer import WordRenderer
 from synthgen.run.preparation import prepare
 
 Column = NDArray[np.float64]
@@ -90,7 +90,7 @@ def fit_look(
 
 
 def _draw(settings: dict[str, Any], seed: int) -> list[Measured]:
-    recipe = load_recipe("default", settings | {"words.vertical": 0})
+    recipe = load_recipe("plain", settings | {"words.vertical": 0})
     samples = WordRenderer(prepare("words", recipe, seed)).render(range(_DRAWN), Counter())
     return [crop for sample in samples if (crop := measure(sample.image, sample.label))]
 

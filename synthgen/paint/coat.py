@@ -1,4 +1,4 @@
-"""Laying one colour over a picture."""
+"""Laying one colour over a picture, and other small operations on pixels."""
 
 from functools import lru_cache
 
@@ -62,6 +62,16 @@ def darken(canvas: Image, mask: Mask, strength: float) -> Image:
 
 def moved(mask: Mask, x: float, y: float) -> Mask:
     return cv2.warpAffine(mask, np.array(((1.0, 0.0, x), (0.0, 1.0, y))), size_of(mask))
+
+
+def times(first: Image, second: Image) -> Image:
+    return cv2.multiply(first, second, scale=1 / 255)
+
+
+def levels(mask: Mask, black: float, white: float) -> Mask:
+    """Stretches the grey levels `black` and `white` to 0 and 255."""
+    gain = 255 / (white - black)
+    return cv2.addWeighted(mask, gain, mask, 0, -gain * black)
 
 
 def blurred(image: Image, sigma: float) -> Image:

@@ -86,3 +86,12 @@ def _contrasting(rng: Rng, settings: InkSettings, ground: Colour) -> Colour:
     top = min(most, room)
     contrast = top - rng.low_within((0, max(top - least, 0)))
     return with_grey_level(rng, level - contrast if dark else level + contrast, settings.colourful)
+
+
+def akin(rng: Rng, colour: Colour, other: Colour) -> Colour:
+    """Any hue that stands out from `other` the way that `colour` does, and at least 0.6 as far."""
+    own, level = luma(colour), luma(other)
+    end = 245 if own > level else 10
+    near = level + 0.6 * (own - level)
+    far = max(end, own) if own > level else min(end, own)
+    return with_grey_level(rng, min(max(rng.within((near, far)), 0), 255), 0.9)

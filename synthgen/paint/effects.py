@@ -14,7 +14,11 @@ class Effects:
     def __init__(self, chances: dict[str, float]) -> None:
         self._effects = [(name, _load(name), chance) for name, chance in chances.items()]
 
-    def apply(self, image: Image, rng: Rng) -> Image:
+    def apply(self, image: Image, seed: float) -> Image:
+        """They make their own choices, so a plan holds only their `seed`."""
+        if not self._effects:
+            return image
+        rng = Rng(seed)
         for name, effect, chance in self._effects:
             if rng.chance(chance):
                 before, image = image, effect(image, rng)

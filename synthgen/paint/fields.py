@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from synthgen.geometry import Image, Mask, Size
-from synthgen.rng import Rng
 
 GRAIN_DEVIATION = 32
 _SIDE = 768
@@ -26,20 +25,22 @@ def _clouds() -> Mask:
     return cv2.resize(coarse, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC)
 
 
-def _cut(rng: Rng, field: Image, size: Size) -> Image:
+def _cut(at: float, field: Image, size: Size) -> Image:
+    """`at`, from 0 to 1, says where: a plan holds that one number for a whole field."""
     width, height = size
     if max(size) > _SIDE:
         field = cv2.copyMakeBorder(field, 0, height, 0, width, cv2.BORDER_WRAP)
-    x, y = rng.below(field.shape[1] - width + 1), rng.below(field.shape[0] - height + 1)
+    x, y = int(at % 1 * (field.shape[1] - width + 1)), int(at * 997 % 1 * (len(field) - height + 1))
     return field[y : y + height, x : x + width]
 
 
-def grain(rng: Rng, size: Size) -> Image:
+def grain(at: float, size: Size) -> Image:
     """Noise about 128, with a standard deviation of GRAIN_DEVIATION."""
-    return _cut(rng, _grain(), size)
+    return _cut(at, _grain(), size)
 
 
-def clouds(rng: Rng, size: Size, blob: float) -> Mask:
-    """Smooth patches from 0 to 255, each about `blob` pixels across."""
-    width, height = (min(_SIDE, 2 + int(8 * side / blob)) for side in size)
-    return cv2.resize(_cut(rng, _clouds(), (width, height)), size)
+def clouds(at: float, size: Size, blob: float, tall: float = 1) -> Mask:
+    """Smooth patches from 0 to 255, each about `blob` pixels wide and `tall` times that high."""
+    width = min(_SIDE, 2 + int(8 * size[0] / blob))
+    height = min(_SIDE, 2 + int(8 * size[1] / blob / tall))
+    return cv2.resize(_cut(at, _clouds(), (width, height)), size)

@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from synthgen.recipe.types import Chance, Settings, Span, within
+from synthgen.recipe.types import Chance, Settings, Span, Weights, within
 
 
 def _known_colour(name: str) -> str:
@@ -47,6 +47,8 @@ class Swatch(Settings):
 class InkSettings(Settings):
     """How letters are painted."""
 
+    materials: Weights = Field(default={"paint": 1.0}, min_length=1)
+    """Weights of what letters are made of, such as "paint:9,neon:1". The manual has a gallery."""
     contrast: Annotated[Span, within(20, 255)] = (55, 240)
     """Grey levels between ink and ground, before light and camera."""
     fitted: Chance = 0.5
@@ -56,9 +58,9 @@ class InkSettings(Settings):
     colourful: Chance = 0.5
     """Chance that any other ink, outline or board has a hue, and is not near grey."""
     shadow: Chance = 0.1
-    """Chance of a drop shadow."""
+    """Chance that paint or graphic art has a drop shadow."""
     extrusion: Chance = 0.07
-    """Chance of raised letters with visible sides."""
+    """Chance that it has visible sides."""
     depth: Annotated[Span, within(0, 0.3)] = (0.02, 0.1)
     """How far a shadow or a side reaches."""
     texture: Chance = 0.25

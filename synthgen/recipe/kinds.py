@@ -23,9 +23,13 @@ class WordSettings(Settings):
     width: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 0
     """Stretch every crop to this many pixels wide; 0 keeps its shape."""
     curved: Chance = 0.08
-    """Chance of curved text, on an arc or a cylinder."""
+    """Chance of curved text, on one of `type.paths` or a cylinder."""
     cylinder: Chance = 0.2
     """The share of it that wraps round a cylinder, as on a bottle."""
+    badge: Chance = 0
+    """Chance that the text runs round a badge or a seal, with rings, an emblem and smaller text."""
+    whole: Chance = 0
+    """Chance that the crop shows all of that badge, with the smaller text as a second line."""
     vertical: Chance = 0
     """Chance that Chinese, Japanese or Korean text runs downwards."""
     vertical_latin: Chance = 0
@@ -40,12 +44,22 @@ class WordSettings(Settings):
     """Chance of being turned."""
     rotation: Annotated[Span, within(-180, 180)] = (-14, 14)
     """Degrees clockwise, mostly near the middle of the range. Long text strays less."""
+    steep: Chance = 0
+    """Chance of being turned much further, however long the text is."""
+    steep_by: Annotated[Span, within(0, 180)] = (15, 60)
+    """Degrees either way, mostly few."""
     margin: Annotated[Span, within(0, 3)] = (0.01, 0.4)
     """Ems of ground on each side, mostly few."""
+    side_margin: Annotated[Span, within(0, 10)] = (0, 0)
+    """More of it before and after the text, mostly little."""
+    clipped: Chance = 0
+    """Chance that the frame cuts a little off level text, as a detector's box may."""
     tight: Chance = 0.2
     """Chance that level text has the least margin all round, as a straightened detection has."""
     neighbours: Chance = 0.3
-    """Chance that fragments of other text reach into the margins."""
+    """Chance that fragments of other words reach into the margins."""
+    small_print: Chance = 0
+    """Chance of a few much smaller letters nearby, such as a unit, which the label leaves out."""
     rule: Chance = 0.4
     """Chance that the edge of a board or a frame reaches into the margins."""
     occluded: Chance = 0.03
@@ -56,6 +70,10 @@ class WordSettings(Settings):
     """Chance that the ground is a piece of a bundled photo, and not a colour."""
     own_photo: Chance = 1
     """The same when you give `backgrounds`."""
+    busy: Chance = 0
+    """Chance that a piece of a photo is any piece, and not a calm one."""
+    split: Chance = 0
+    """Chance that the ground changes colour in mid-word."""
     textured: Chance = 0.4
     """Chance that a coloured ground takes the texture of a photo."""
 
@@ -106,9 +124,11 @@ class SceneSettings(Settings):
     night: Chance = 0.05
     """Chance of darkness, with lit signs."""
     curved: Chance = 0.06
-    """Chance of curved text: a single line on an arc, or any text on a cylinder."""
+    """Chance of curved text: a single line on one of `type.paths`, or any text on a cylinder."""
     cylinder: Chance = 0.4
     """The share of curved boards that are a pillar or a can, standing before the surface."""
+    badge: Chance = 0
+    """Chance that a short line runs round a badge or a seal."""
     vertical: Chance = 0.2
     """Chance that Chinese, Japanese or Korean text runs downwards."""
     vertical_latin: Chance = 0.01

@@ -13,16 +13,18 @@ from pydantic import BaseModel, ValidationError
 
 from synthgen.errors import SynthgenError
 from synthgen.files import legible, require_file
+from synthgen.recipe import faces
 from synthgen.recipe.model import Recipe
 
 LARGEST_FILE = 1 << 22
 # tomllib's time and memory grow with the square of a dotted key's parts.
 _DEEP_KEY = re.compile(r"(?m)^(?:[^.=#,\n]*+\.){100}")
 _FOLDER = Path(__file__).parent
-BUNDLED = ("default", *sorted(path.stem for path in _FOLDER.glob("*.toml")))
+BUNDLED = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
 # Settings that name files. In a recipe file they are relative to that file.
 PATH_SETTINGS = (
     "fonts",
+    "trusted_fonts",
     "backgrounds",
     "text.corpus",
     "text.charset_file",
@@ -45,7 +47,7 @@ def load_recipe(
     for key, value in (overrides or {}).items():
         section, name = _locate(table, key)
         section[name] = value
-    for key in ("fonts", "backgrounds"):
+    for key in ("fonts", "trusted_fonts", "backgrounds"):
         if isinstance(table.get(key), str | Path):
             table[key] = [table[key]]
     try:
@@ -78,14 +80,12 @@ def parse_override(assignment: str) -> tuple[str, Any]:
 
 
 def _read(source: str | Path) -> dict[str, Any]:
-    if source == "default":
-        return {}
     path = _FOLDER / f"{source}.toml" if source in BUNDLED else Path(source)
     if not source or not path.exists():
         raise SynthgenError(f"{source}: no such file or recipe ({', '.join(BUNDLED)})")
     require_file(path, LARGEST_FILE)
     try:
-        return _anchored(_toml(path.read_text(encoding="utf-8-sig")), path.parent)
+        table = _anchored(_toml(path.read_text(encoding="utf-8-sig")), path.parent)
     except UnicodeDecodeError:
         raise SynthgenError(f"{path}: not UTF-8 text") from None
     except OSError as error:
@@ -94,6 +94,18 @@ def _read(source: str | Path) -> dict[str, Any]:
         escaped = re.search("hex value|Unescaped|Escaped", str(error))
         hint = "; put text that has a backslash in single quotes" if escaped else ""
         raise SynthgenError(f"{path}: {error!s:.120}{hint}") from None
+    base = table.pop("base", None)
+    if base is not None and base not in BUNDLED:
+        raise SynthgenError(f"{path}: base should be one of {', '.join(BUNDLED)}")
+    return _laid_over(_read(base), table) if base else table
+
+
+def _laid_over(base: dict[str, Any], table: dict[str, Any]) -> dict[str, Any]:
+    """Each setting of `table` replaces that of `base`, whose sections keep the others."""
+    return base | {
+        name: base.get(name, {}) | value if isinstance(value, dict) else value
+        for name, value in table.items()
+    }
 
 
 def _toml(text: str) -> dict[str, Any]:
@@ -108,17 +120,17 @@ def with_absolute_paths(recipe: Recipe) -> Recipe:
 
 
 def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
-    def inside(value: Any) -> Any:
+    def inside(value: Any, key: str) -> Any:
         if isinstance(value, list):
-            return [inside(item) for item in value]
-        if not value or not isinstance(value, str):
+            return [inside(item, key) for item in value]
+        if not value or not isinstance(value, str) or (key, value) == ("fonts", faces.BUNDLED):
             return value
         return str(folder / os.path.expanduser(value))  # noqa: PTH111 (Path's raises on ~nobody)
 
     for key in PATH_SETTINGS:
         section, name = _locate(table, key)
         if name in section:
-            section[name] = inside(section[name])
+            section[name] = inside(section[name], key)
     return table
 
 

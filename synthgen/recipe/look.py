@@ -5,12 +5,24 @@ Lengths are in ems, where capitals are 0.7 em high, unless a setting says pixels
 
 from typing import Annotated, Literal
 
-from synthgen.recipe.types import Chance, IntSpan, Settings, Span, within
+from pydantic import Field
+
+from synthgen.recipe.faces import FaceStyle
+from synthgen.recipe.types import BY_NAME, Chance, IntSpan, Settings, Span, Weight, Weights, within
+
+_USUAL_STYLES: dict[FaceStyle, float] = {
+    "sans": 5, "serif": 3.5, "slab": 2, "script": 0.5, "handwriting": 0.35, "decorative": 0.4,
+    "stencil": 0.4, "ocr": 0.4, "blackletter": 0.3, "inline": 0.25, "pixel": 0.2, "segment": 0.1,
+}  # fmt: skip
 
 
 class TypeSettings(Settings):
     """How letters are set."""
 
+    glyphs: Weights = Field(default={})
+    """Weights of font, segments7, segments14, dots and strokes. Empty: as suits the material."""
+    styles: Annotated[dict[FaceStyle, Weight], BY_NAME] = Field(default=_USUAL_STYLES)
+    """How much each class of face counts, for each of its families; 1 if it is left out."""
     weight: Annotated[Span, within(1, 1000)] = (400, 900)
     """The weight axis of variable fonts."""
     embolden: Chance = 0.5
@@ -31,9 +43,19 @@ class TypeSettings(Settings):
     """The space added then."""
     initial: Chance = 0.06
     """Chance that a word in capitals has a larger first letter."""
+    jitter: Chance = 0
+    """Chance that each letter has its own size, turn and height."""
+    steps: Chance = 0
+    """Chance that letters climb, fall or zigzag."""
+    superscript: Chance = 0
+    """Chance that an ending such as the st of 21st or the 99 of 4.99 is small and raised."""
+    subscript: Chance = 0
+    """Chance that it is small and stays on the baseline, as on meters."""
     leading: Annotated[Span, within(0, 3)] = (0.1, 0.5)
     """The gap between the ink of two lines."""
-    curve_by: Annotated[Span, within(1, 180)] = (15, 110)
+    paths: Weights = Field(default={"arc": 1.0}, min_length=1)
+    """Weights of the curves that curved text follows: arc, ellipse, wave and elastic."""
+    curve_by: Annotated[Span, within(1, 345)] = (15, 110)
     """Degrees of arc that curved text spans. Short words get less."""
     stacked: Chance = 0.5
     """Chance that Latin in vertical text stands upright, and is not turned on its side."""
@@ -58,6 +80,8 @@ class LightSettings(Settings):
     """Chance that bright parts spill light, as lit signs do."""
     dull: Chance = 0.5
     """Chance of under-exposure, haze and a colour cast."""
+    dim: Chance = 0
+    """Chance of being very dark, or washed out, with little contrast left."""
 
 
 class CameraSettings(Settings):

@@ -17,7 +17,9 @@ class Recipe(Settings):
     """A synthgen recipe. Lengths are in ems; [low, high] is a range, or give one number."""
 
     fonts: list[Path] = Field(default_factory=list)
-    """Font files or folders, in place of the bundled ones."""
+    """Font files or folders, in place of the bundled ones. Add "bundled" to keep those too."""
+    trusted_fonts: list[Path] = Field(default_factory=list)
+    """More fonts, whose characters you vouch for: their shapes are not judged."""
     backgrounds: list[Path] = Field(default_factory=list)
     """Photos or folders, in place of the bundled ones."""
     masks: bool = False

@@ -1,55 +1,58 @@
-"""Puts one block of text on a picture: the step that crops and scenes share."""
+"""Puts an inscription on a picture: the stages that crops and scenes share."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 
-from synthgen.geometry import Image, Mask, corners, fill
-from synthgen.paint.coat import size_of
-from synthgen.paint.letters import Finish, paint_letters
-from synthgen.recipe.model import Recipe
-from synthgen.render.steps import Steps
-from synthgen.rng import Rng
-from synthgen.typeset.layout import Block
-from synthgen.typeset.raster import Stencil, rasterise
-from synthgen.warp import Warp
-
-UNDERLINE_REACH = 0.2
+from synthgen.geometry import Image, Mask, Matrix, Size, fill, project
+from synthgen.paint.materials import Letters, Material
+from synthgen.paint.painter import Finish, Sun, lay
+from synthgen.render.signs import Inscription
+from synthgen.typeset.raster import Stencil, rasterise, rasterise_unlit
 
 
-def letter(
-    canvas: Image,
-    block: Block,
-    warp: Warp,
-    stretch: tuple[float, float],
-    rng: Rng,
-    recipe: Recipe,
-    finish: Finish,
-    echoes: Sequence[tuple[float, float]] = (),
-) -> Steps[tuple[Image, Stencil]]:
-    """The painted canvas and the block's own ink. Copies at `echoes` get paint but no label.
-
-    `stretch` is `warp.stretch(block.box)`.
-    """
-    size = size_of(canvas)
-    em = block.seen_size(*stretch)
-    own, *others = rasterise(block, warp, stretch, size, echoes)
-    face, whole = own
-    yield
-    # Under one character a rule could be a stroke of it: 一 would read as 二.
-    may_underline = len(block.text) > 1 and "_" not in block.text and not block.style.vertical
-    if rng.chance(recipe.type.underline) and may_underline:
-        rule = _underline(block, warp, size, rng)
-        others.append(Stencil(rule, rule))
-    for other in others:
-        face = cv2.max(face, other.face)
-        whole = cv2.max(whole, other.whole) if block.style.outline else face
-    painted = paint_letters(canvas, face, whole, em / block.style.detail, rng, recipe.ink, finish)
-    return painted, own
+class Inked(NamedTuple):
+    letters: Letters
+    """All that gets paint."""
+    own: Stencil
+    """Of the labelled text alone."""
 
 
-def _underline(block: Block, warp: Warp, size: tuple[int, int], rng: Rng) -> Mask:
-    left, _, right, bottom = block.box
-    top = bottom + UNDERLINE_REACH * rng.within((0.25, 0.6))
-    bottom = top + UNDERLINE_REACH * rng.within((0.1, 0.4))
-    return fill(size, warp.polygons(corners((left, top, right, bottom))[None])[0])
+def ink(inscription: Inscription, matrix: Matrix, size: Size, em: float) -> Inked:
+    """`matrix` takes the sign's plane to a picture of `size`, where its text has `em` pixels."""
+    first, *others = inscription.texts
+    warp = first.warp.then(matrix)
+    # A stray's own stretch could be any size, since its far end may lie behind the camera.
+    stretch = warp.stretch(first.block.box)
+    own = rasterise(first.block, warp, size, stretch)
+    for text in others:
+        own = _joined(own, rasterise(text.block, text.warp.then(matrix), size, stretch))
+    every = own
+    for text in inscription.strays:
+        scale = text.warp.matrix.item(0)
+        own_stretch = stretch[0] * scale, stretch[1] * scale
+        stray = rasterise(text.block, text.warp.then(matrix), size, own_stretch, labelled=False)
+        every = _joined(every, stray)
+    for shape in inscription.shapes:
+        mask = fill(size, project(matrix, shape))
+        every = _joined(every, Stencil(mask, mask))
+    block = first.block
+    unlit = rasterise_unlit(block, warp, size) if inscription.kind.needs.shows_unlit else None
+    quads = first.char_quads(matrix)
+    return Inked(Letters(*every, em, warp, block.box, block.chars, quads, unlit), own)
+
+
+def _joined(first: Stencil, second: Stencil) -> Stencil:
+    face = cv2.max(first.face, second.face)
+    rimless = first.face is first.whole and second.face is second.whole
+    return Stencil(face, face if rimless else cv2.max(first.whole, second.whole))
+
+
+def inscribe(
+    canvas: Image, letters: Letters, material: Material, sun: Sun, finish: Finish
+) -> Image:
+    return lay(canvas, material.coats(letters), material.ground, sun, finish, material.noise)
+
+
+def visible(ink: Mask, hidden: Mask | None) -> Mask:
+    return ink if hidden is None else cv2.subtract(ink, hidden)

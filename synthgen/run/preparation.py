@@ -11,13 +11,13 @@ from filelock import FileLock
 from synthgen.datasets.synthtext_backgrounds import unpack_synthtext_backgrounds
 from synthgen.errors import SynthgenError
 from synthgen.files import cache_folder, content_digest, digest, require_file, stamp
-from synthgen.fontbook.catalogue import Catalogue
 from synthgen.paint.effects import Effects
 from synthgen.photos import Photo, find_photos, using_cache
 from synthgen.recipe.model import Recipe
 from synthgen.recipe.surfaces import SurfaceSettings
 from synthgen.render import RENDERERS
 from synthgen.render.job import Job
+from synthgen.render.typesetter import Typesetter, catalogue_of
 from synthgen.run.seeds import new_seed
 from synthgen.sample import Kind
 from synthgen.surfaces.analyze import analyze_photos
@@ -42,7 +42,8 @@ def prepare(
     if kind == "scenes" and recipe.text.once:
         raise SynthgenError("text.once is for words: a scene holds many lines")
     Effects(recipe.effects)
-    catalogue = Catalogue(recipe.fonts)
+    catalogue = catalogue_of(recipe)
+    Typesetter(recipe, catalogue)
     catalogue.report()
     writer = Writer(recipe.text, seed, catalogue.alphabet)
     writer.report()

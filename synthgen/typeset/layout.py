@@ -1,19 +1,21 @@
 """Lines set together as a block, with quads for its characters, words and lines."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from synthgen.geometry import Box, Points, grow, union
+from synthgen.geometry import Box, Points, bounds, corners, grow, union
 from synthgen.sample import Direction
 from synthgen.typeset.choice import FontChoice
 from synthgen.typeset.clusters import reads_right_to_left, split_clusters
-from synthgen.typeset.shaping import Glyph, Row
+from synthgen.typeset.glyphs import FigureRow, GlyphSource
+from synthgen.typeset.moves import Arrangement
+from synthgen.typeset.shaping import Row
 from synthgen.typeset.style import Style
 
 # x' = xx x + xy y + dx and y' = yx x + yy y + dy, in HarfBuzz's order: xx, yx, xy, yy, dx, dy.
@@ -37,6 +39,14 @@ class SetLine(NamedTuple):
     words: list[SetWord]
 
 
+class Placing(NamedTuple):
+    """A row, and how it differs from the others."""
+
+    row: Row | FigureRow
+    arrangement: Arrangement | None = None
+    size: float = 1
+
+
 @dataclass(slots=True)
 class Block:
     """Flat text in ems, centred on the origin."""
@@ -46,9 +56,13 @@ class Block:
     quads: Points
     """For each line: its own quad, then for each word its own and those of its characters."""
     box: Box
-    rows: list[tuple[list[Glyph], Affine]]
+    rows: list[tuple[Sequence[Any], Affine]]
+    """Glyphs or figures, as `fonts` gives them, in groups that share a transform."""
     style: Style
-    fonts: FontChoice
+    fonts: FontChoice | GlyphSource
+    chars: list[str]
+    char_rows: list[int]
+    """Where each of `chars` is in `quads`."""
 
     @property
     def width(self) -> float:
@@ -67,77 +81,116 @@ class Block:
         return min(down, across * min(pitch / _USUAL_PITCH, 1.2))
 
 
-def typeset(text: str, fonts: FontChoice, space: Callable[[Row], None] | None = None) -> Block:
-    """Sets `text`, a line for each of its own, in the language and style of `fonts`."""
-    style, rtl = fonts.style, reads_right_to_left(text)
-    rows = [Row(split_clusters(line), rtl, fonts) for line in text.split("\n")]
-    if space:
-        for row in rows:
-            space(row)
+def shaped_rows(text: str, fonts: FontChoice) -> list[Row]:
+    rtl = reads_right_to_left(text)
     if fonts.only and fonts.only.face.italic:
-        style.slant = 0
+        fonts.style.slant = 0
+    return [Row(split_clusters(line), rtl, fonts) for line in text.split("\n")]
 
-    extents = [union(list(row.boxes.values())) for row in rows]
+
+def typeset(text: str, fonts: FontChoice) -> Block:
+    """Sets `text`, a line for each of its own, in the language and style of `fonts`."""
+    return lay_out([Placing(row) for row in shaped_rows(text, fonts)], fonts)
+
+
+def lay_out(placings: Sequence[Placing], fonts: FontChoice | GlyphSource) -> Block:
+    style = fonts.style
+    rtl = reads_right_to_left("".join(["".join(placing.row.texts) for placing in placings]))
     # Every box grows by this much, which slant and stretch leave the same on the page.
     rim = style.outline + _FRINGE
     rims = rim * math.hypot(1, style.slant) / style.width, rim
-    placements, box = _stack([grow(extent, *rims) for extent in extents], style, rtl)
-    lines, quads = [], []
-    for row, extent, placement in zip(rows, extents, placements, strict=True):
-        line, boxes, standing = _label(row, extent, rtl)
+    moved = [_moved(row, how, rims) if how else None for row, how, _ in placings]
+    extents = [union(list(placing.row.boxes.values())) for placing in placings]
+    sizes = [placing.size for placing in placings]
+    placements, box = _stack([grow(extent, *rims) for extent in extents], sizes, style, rtl)
+
+    lines, quads, first = [], [], 0
+    groups: list[tuple[Sequence[Any], Affine]] = []
+    chars: list[str] = []
+    char_rows: list[int] = []
+    for (row, how, _), own, extent, place in zip(placings, moved, extents, placements, strict=True):
+        line, boxes, standing, letters = _label(row, extent, rtl)
+        flat = _corners(boxes, rims)
+        if how and own:
+            flat[letters] = [quad for _, quad in own]
+            pairs = zip(row.glyphs, own, strict=True)
+            groups += [([glyph], _after(place, affine)) for glyph, (affine, _) in pairs]
+        groups.append((how.extras if how else row.glyphs, place))
         lines.append(line)
-        quads.append(_place(boxes, standing, placement, rims))
-    return Block(
-        "\n".join([line.text for line in lines]),
-        lines,
-        np.concatenate(quads) if len(quads) > 1 else quads[0],
-        box,
-        list(zip([row.glyphs for row in rows], placements, strict=True)),
-        style,
-        fonts,
+        quads.append(_place(flat, standing, place))
+        chars += [char for word in line.words for char in word.chars]
+        char_rows += [first + at for at in letters] if first else letters
+        first += len(boxes)
+    text = "\n".join([line.text for line in lines])
+    joined = np.concatenate(quads) if len(quads) > 1 else quads[0]
+    return Block(text, lines, joined, box, groups, style, fonts, chars, char_rows)
+
+
+def _moved(
+    row: Row | FigureRow, arrangement: Arrangement, rims: tuple[float, float]
+) -> list[tuple[Affine, Points]]:
+    """Each cluster's transform and quad. The row's boxes become those round the moved ones."""
+    moved = []
+    for at, move in arrangement.moves.items():
+        left, top, right, bottom = row.boxes[at]
+        x, y = (left + right) / 2, (top + bottom) / 2
+        cos, sin = math.cos(move.turn), math.sin(move.turn)
+        xx, yx, xy, yy = cos * move.across, sin * move.across, -sin * move.down, cos * move.down
+        dx, dy = x + move.x - xx * x - xy * y, y * move.down + move.y - yx * x - yy * y
+        grown = grow(row.boxes[at], rims[0] / move.across, rims[1] / move.down)
+        quad = corners(grown) @ ((xx, yx), (xy, yy)) + (dx, dy)
+        row.boxes[at] = grow(bounds(quad), -rims[0], -rims[1])
+        moved.append(((xx, yx, xy, yy, dx, dy), quad))
+    return moved
+
+
+def _after(second: Affine, first: Affine) -> Affine:
+    (a, b, c, d, e, f), (xx, yx, xy, yy, dx, dy) = second, first
+    return (
+        *(a * xx + c * yx, b * xx + d * yx),
+        *(a * xy + c * yy, b * xy + d * yy),
+        *(a * dx + c * dy + e, b * dx + d * dy + f),
     )
 
 
-def _stack(extents: list[Box], style: Style, rtl: bool) -> tuple[list[Affine], Box]:
+def _stack(
+    extents: list[Box], sizes: list[float], style: Style, rtl: bool
+) -> tuple[list[Affine], Box]:
     """Where each row goes for all to be centred, and the box round them.
 
     Columns of vertical text follow each other leftwards.
     """
     _, above, _, below = union(extents)
-    step = below - above + style.leading - 2 * _FRINGE
-    align, width, slant = 1 - style.align if rtl else style.align, style.width, style.slant
-    starts, boxes, drop = [], [], 0.0
-    for left, top, right, bottom in extents:
-        start = -(left + (right - left) * align) * width
+    align = 1 - style.align if rtl else style.align
+    rows, boxes, drop = [], [], 0.0
+    for (left, top, right, bottom), size in zip(extents, sizes, strict=True):
+        width, slant = style.width * size, style.slant * size
+        start, drop = -(left + (right - left) * align) * width, drop - above * size
         least, most = (
             (-slant * bottom, -slant * top) if slant > 0 else (-slant * top, -slant * bottom)
         )
-        boxes.append(
-            (start + left * width + least, drop + top, start + right * width + most, drop + bottom)
-        )
-        starts.append((start, drop))
-        drop += step
+        left, right = start + left * width + least, start + right * width + most
+        boxes.append((left, drop + top * size, right, drop + bottom * size))
+        rows.append((width, slant, size, start, drop))
+        drop += below * size + style.leading - 2 * _FRINGE
     left, top, right, bottom = union(boxes)
-    x, y, across, down = (
-        (left + right) / 2,
-        (top + bottom) / 2,
-        (right - left) / 2,
-        (bottom - top) / 2,
-    )
+    x, y = (left + right) / 2, (top + bottom) / 2
+    across, down = right - x, bottom - y
     if style.vertical:
-        return [(0, 1, -1, 0, y - dy, dx - x) for dx, dy in starts], (-down, -across, down, across)
-    return [(width, 0, -slant, 1, dx - x, dy - y) for dx, dy in starts], (
-        -across,
-        -down,
-        across,
-        down,
-    )
+        columns: list[Affine] = [(0, s, -s, 0, y - dy, dx - x) for _, _, s, dx, dy in rows]
+        return columns, (-down, -across, down, across)
+    placed: list[Affine] = [(w, 0, -slant, s, dx - x, dy - y) for w, slant, s, dx, dy in rows]
+    return placed, (-across, -down, across, down)
 
 
-def _label(row: Row, extent: Box, rtl: bool) -> tuple[SetLine, list[Box], list[int]]:
-    """A row's texts, their boxes in the order of `Block.quads`, and which of those stand."""
+def _label(
+    row: Row | FigureRow, extent: Box, rtl: bool
+) -> tuple[SetLine, list[Box], list[int], list[int]]:
+    """A row's texts, their boxes in the order of `Block.quads`, and among those the ones that
+    stand and the ones of characters."""
     texts, own, upright = row.texts, row.boxes, row.upright
     boxes, standing, words = [extent], [0] if upright else [], []
+    characters: list[int] = []
     for members in _words(row):
         visible = [at for at in members if at in own]
         if visible:
@@ -146,29 +199,30 @@ def _label(row: Row, extent: Box, rtl: bool) -> tuple[SetLine, list[Box], list[i
                 standing += [n for n, at in enumerate(visible, len(boxes) + 1) if at in upright]
             letters = list(map(own.__getitem__, visible))
             boxes.append(extent if len(letters) == len(own) else union(letters))
+            characters += range(len(boxes), len(boxes) + len(letters))
             boxes += letters
             text = "".join(map(texts.__getitem__, members))
-            font = row.fonts[visible[0]].face.name
+            font = row.fonts[visible[0]].face.name if isinstance(row, Row) else row.name
             words.append(SetWord(text, font, list(map(texts.__getitem__, visible))))
     direction: Direction = "ttb" if upright else "rtl" if rtl else "ltr"
-    return SetLine("".join(texts), direction, words), boxes, standing
+    return SetLine("".join(texts), direction, words), boxes, standing, characters
 
 
-def _place(
-    boxes: list[Box], standing: list[int], placement: Affine, rims: tuple[float, float]
-) -> Points:
-    (xx, yx, xy, yy, dx, dy), (x, y) = placement, rims
+def _corners(boxes: list[Box], rims: tuple[float, float]) -> Points:
     grown = np.fromiter(chain.from_iterable(boxes), float, 4 * len(boxes)).reshape(-1, 4)
-    grown += (-x, -y, x, y)
-    quads: Points = cv2.transform(
-        grown.take(_CORNERS, axis=1), np.array(((xx, xy, dx), (yx, yy, dy)))
-    )
+    grown += (-rims[0], -rims[1], *rims)
+    return grown.take(_CORNERS, axis=1)
+
+
+def _place(flat: Points, standing: list[int], placement: Affine) -> Points:
+    xx, yx, xy, yy, dx, dy = placement
+    quads: Points = cv2.transform(flat, np.array(((xx, xy, dx), (yx, yy, dy))))
     if standing:  # Once the row is turned, an upright glyph's top left is the row's bottom left.
         quads[standing] = np.roll(quads[standing], 1, axis=1)
     return quads
 
 
-def _words(row: Row) -> list[list[int]]:
+def _words(row: Row | FigureRow) -> list[list[int]]:
     """The clusters of each word: a stretch with no space in it, in the label or in the picture.
 
     The two differ only where bidi ordering moves a part of a word past another word.

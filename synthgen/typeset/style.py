@@ -30,6 +30,8 @@ class Style:
     outline: float = 0
     vertical: bool = False
     stacked: bool = False
+    drift: float = 0
+    """How far each dot of a grid strays, in steps of the grid."""
     detail: float = 1
     """How many times the pixels of Latin text this text needs in order to be read."""
 

@@ -17,15 +17,18 @@ from synthgen.geometry import (
     Size,
     bounds,
     corners,
+    grow,
     project,
     scale_and_shift,
     shift,
     viewpoint,
 )
-from synthgen.paint.letters import Finish
-from synthgen.paint.light import nightfall, recolour
+from synthgen.paint.coat import mean_colour
+from synthgen.paint.colour import Colour
+from synthgen.paint.light import plan_night, plan_recolouring
+from synthgen.paint.painter import Finish
 from synthgen.recipe.kinds import SceneSettings
-from synthgen.render.backdrop import Backdrop
+from synthgen.render.scenes.backdrop import Backdrop
 from synthgen.rng import Rng
 from synthgen.surfaces.analysis import Surfaces
 
@@ -33,6 +36,8 @@ _MAP_SIDE = 300
 _SOFTEST = 0.7
 _CLOSE_UP = 2.2, 4.5
 _AIMS = 2  # Of these, the view with most surface is taken.
+
+Window = tuple[slice, slice]
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,15 @@ class View:
     night: bool
     texts: list[Points]
     """Quads round the text that the photo already had."""
+
+    def window(self, matrix: Matrix, box: Box) -> tuple[Window, Matrix]:
+        """The pixels round `box` of a plane, and the map from that plane to them."""
+        left, top, right, bottom = map(int, grow(bounds(project(matrix, corners(box))), 3, 3))
+        left, top = max(left, 0), max(top, 0)
+        return (slice(top, bottom), slice(left, right)), shift(-left, -top).dot(matrix)
+
+    def colour(self, matrix: Matrix, box: Box) -> Colour:
+        return mean_colour(self.image[self.window(matrix, box)[0]])
 
 
 def draw_view(backdrop: Backdrop, rng: Rng, settings: SceneSettings) -> View:
@@ -90,9 +104,10 @@ def draw_view(backdrop: Backdrop, rng: Rng, settings: SceneSettings) -> View:
     )
     for quad in texts:
         cv2.fillConvexPoly(regions, np.rint(quad / cell).astype(np.int32), (0,))
-    image, night = recolour(image, rng, settings.recolour), rng.chance(settings.night)
+    image = cv2.transform(image, plan_recolouring(rng, settings.recolour))
+    night = rng.chance(settings.night)
     return View(
-        nightfall(image, rng) if night else image,
+        cv2.LUT(image, plan_night(rng)) if night else image,
         to_image,
         to_image @ scale_and_shift(focal, focal, full_width / 2, full_height / 2),
         backdrop.surfaces,

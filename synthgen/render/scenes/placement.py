@@ -17,8 +17,8 @@ from synthgen.geometry import (
 )
 from synthgen.paint.coat import size_of
 from synthgen.recipe.kinds import SceneSettings
-from synthgen.render.spot import Seed, Spot
-from synthgen.render.view import View
+from synthgen.render.scenes.spot import Seed, Spot
+from synthgen.render.scenes.view import View
 from synthgen.rng import Rng
 
 NO_ROOM = "no room for a piece of text"

@@ -4,8 +4,8 @@ import math
 
 from synthgen.errors import Rejected
 from synthgen.recipe.kinds import SceneSettings
-from synthgen.render.placement import NO_ROOM
-from synthgen.render.spot import Spot
+from synthgen.render.scenes.placement import NO_ROOM
+from synthgen.render.scenes.spot import Spot
 from synthgen.rng import Rng
 from synthgen.text.source import Unit
 from synthgen.text.writer import Text, Writer

@@ -9,7 +9,7 @@ import numpy as np
 
 from synthgen.geometry import Box, Image
 from synthgen.paint.coat import size_of
-from synthgen.paint.letters import Finish
+from synthgen.paint.painter import Finish
 from synthgen.photos import Photo, load_photo
 from synthgen.rng import Rng
 from synthgen.surfaces.analysis import FORBIDDEN, Plane, Surfaces, load_surfaces

@@ -1,0 +1,1 @@
+"""Text on the surfaces of a photo."""
