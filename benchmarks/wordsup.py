@@ -29,7 +29,7 @@ def main():
     real, work = list(synthgen.open_dataset(args.real)), args.work
     if not (work / "weak").exists():
         write_lmdb((replace(sample, words=[]) for sample in real[::2]), work / "weak", "words")
-    synthgen.words(work / "words", 20_000, workers=1)
+    synthgen.words(work / "words", 20_000, seed=0, workers=1)
     synthetic, weights = [work / "words", args.synthetic_scenes], [2, 1]
     train("wordsup", synthetic, work / "warm", weights=weights, steps=args.steps[0])
     more = {

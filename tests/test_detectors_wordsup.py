@@ -1,20 +1,35 @@
 """WordSup: choosing and grouping characters, and learning from word boxes."""
 
+from collections import Counter
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
+import torch
+from lightning.fabric.utilities import move_data_to_device
+from synthgen.trainers.detect.east import decode_boxes
+from synthgen.trainers.engine.mixture import Mixture
 from synthgen.trainers.evaluation import evaluate
 from synthgen.trainers.metrics.boxes import score_boxes
+from synthgen.trainers.registry import load_model
 from synthgen.trainers.train import train
 from synthgen.trainers.wordsup.choosing import Candidates, choose
+from synthgen.trainers.wordsup.config import WordBoxes
 from synthgen.trainers.wordsup.grouping import group
 from synthgen.trainers.wordsup.labelling import bootstrap
+from synthgen.trainers.wordsup.model import WordSup
+from synthgen.trainers.wordsup.teaching import teach
+from torch.utils.data import default_convert
 
 import synthgen
 from synthgen.datasets.writing import write_lmdb
 from synthgen.geometry import corners
+from synthgen.rng import Rng
 from tests.pixels import BARE, draw
+from tests.toys import TINY_DETECTOR, Stop, stop_at, toy_scenes, write_toys
+
+TINY = {f"model.{key}": value for key, value in TINY_DETECTOR.items()}
 
 
 def letters(*lefts, top=0):
@@ -45,7 +60,7 @@ def crops(tmp_path_factory):
         "words.curved": 0,
         "words.perspective": 0,
     }
-    synthgen.words(folder / "strong", 1000, settings=settings)
+    synthgen.words(folder / "strong", 1000, settings=settings, seed=0)
     synthgen.words(folder / "val", 60, settings=settings, seed=1)
     boxed = draw(300, settings, seed=2)
     weak = (replace(s, words=[replace(word, chars=[]) for word in s.words]) for s in boxed)
@@ -76,16 +91,77 @@ def test_wordsup_learns_characters_and_writes_their_boxes(crops):
     assert score_boxes(as_words, text=True)["f1"] > 0.85
 
 
-@pytest.mark.parametrize("rule", ["wetext-weak", "wetext-semi"])
-def test_wetexts_rules_carry_on_from_a_warmed_up_detector(rule, crops, tmp_path):
-    folder, _ = crops
-    settings = {"model.rule": rule, "model.warm_up": 0, "model.learning_rate": 2e-4}
-    train(
-        "wordsup",
-        [folder / "strong", folder / "weak"],
-        tmp_path,
-        init=folder / "run",
-        steps=10,
-        settings=settings,
-    )
-    assert evaluate(tmp_path, folder / "val")["f1"] > 0.65
+@pytest.fixture(scope="module")
+def toys(tmp_path_factory):
+    """Scenes with and without their character boxes, and a detector that learned from the first."""
+    folder = tmp_path_factory.mktemp("toys")
+    weak = (replace(s, words=[replace(w, chars=[]) for w in s.words]) for s in toy_scenes(60, 1))
+    data = [
+        write_toys(toy_scenes(60), folder / "strong", "scenes"),
+        write_toys(weak, folder / "weak", "scenes"),
+    ]
+    train("wordsup", data[:1], folder / "run", steps=100, settings=TINY)
+    return data, load_model(folder / "run")
+
+
+def perfect(targets):
+    return np.dstack((24.0 * (targets["shares"] > 0) - 12, targets["geometry"]))
+
+
+def batches_of(config, data):
+    return config.batches(Mixture.open(data, [], "scenes", {}, 0), Rng(0), Counter())
+
+
+@pytest.mark.parametrize(
+    ("rule", "choosers"), [("wordsup", 0), ("wordsup", 1), ("wetext-weak", 0), ("wetext-semi", 0)]
+)
+def test_a_rule_alone_teaches_a_new_network_to_find_characters(rule, choosers, toys):
+    data, teacher = toys
+    changes = {"rule": rule, "choosers": choosers, "warm_up": 0, "batch_size": 6, "confident": 0.6}
+    torch.manual_seed(0)
+    student = WordSup(teacher.config.changed(changes))
+    student.restore_training_state({f"0/{k}": v for k, v in teacher.state_dict().items()})
+    optimizer = torch.optim.Adam(student.parameters(), 0.01)
+    for batch in islice(batches_of(student.config, data), 80):
+        # Only the half with word boxes is left, and no true character box.
+        batch |= {k: 0 * v[:3] for k, v in batch.items() if not k.startswith("weak")}
+        optimizer.zero_grad()
+        student.loss(batch, 0.5).backward()
+        optimizer.step()
+    assert student.eval().evaluate(toy_scenes(6, 2), "scenes")["f1"] > 0.65
+
+
+@pytest.mark.parametrize(
+    ("rule", "believed"), [("wordsup", 4), ("wetext-weak", 5), ("wetext-semi", 6)]
+)
+def test_each_rule_believes_its_own_characters(rule, believed):
+    config = WordSup.presets["small"].changed({"rule": rule})
+    row = [corners((left, 20, left + 26, 60)) for left in (16, 44, 72, 100)]
+    stray, outside = corners((118, 53, 126, 60)), corners((40, 90, 60, 110))
+    counted = np.ones((32, 32), np.float32)
+    seen = config.targets_of(np.array([*row, stray, outside]), counted, np.ones(6))
+    word = corners((16, 20, 126, 60))
+    (targets,) = teach(config, perfect(seen)[None], WordBoxes([word[None]], [counted > 0]))
+    assert len(decode_boxes(perfect(targets), 0.5, False)) == believed
+
+
+def test_a_resumed_run_keeps_its_teacher(toys, tmp_path, monkeypatch):
+    teachers = []
+    for share in (0.65, 0.9):
+        with monkeypatch.context() as patch, pytest.raises(Stop) as stopped:
+            stop_at(share, WordSup, patch)
+            train("wordsup", toys[0], tmp_path, steps=20, settings=TINY)
+        (teacher,) = stopped.value.model._teachers.values()
+        teachers.append(list(teacher.parameters()))
+    assert all(map(torch.equal, *teachers))
+    assert not all(map(torch.equal, teachers[0], stopped.value.model.parameters()))
+
+
+def test_a_batch_is_a_few_tensors_and_its_word_boxes_stay_on_the_cpu(toys):
+    """Each tensor from a loader's worker holds a file open."""
+    config = WordSup.presets["paper"].changed({"side": 64})
+    batch = move_data_to_device(default_convert(next(batches_of(config, toys[0]))), "meta")
+    boxes = batch.pop("weak_boxes")
+    assert len(batch) < 10 and all(value.is_meta for value in batch.values())
+    assert len(boxes.quads) == 32
+    assert all(isinstance(array, np.ndarray) for array in (*boxes.quads, *boxes.counted))

@@ -15,6 +15,7 @@ DETECTOR = 100, TINY_DETECTOR
 TINY = {
     "crnn": (150, {"channels": [8, 16, 16, 16, 24, 32], "hidden": 16, "batch_size": 8}),
     "rare": (150, {"channels": [8, 16, 16, 16, 24, 32], "hidden": 16, "batch_size": 8}),
+    "fots": (100, TINY_DETECTOR | {"reading": [16, 16, 16], "hidden": 16, "columns": 12}),
 }
 
 

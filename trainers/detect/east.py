@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 import numpy as np
 import torch
 from scipy.special import expit
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from synthgen.geometry import Points
@@ -15,15 +15,13 @@ from synthgen.geometry import Points
 from ..engine.model import Batch
 from .base.config import PAPER, SMALL, DetectorConfig, Targets
 from .base.detector import Detector
+from .base.grids import STRIDE, cell_centres, paint_cells, pooled
 from .base.losses import dice, evened, mined_entropy, weighted_mean
-from .base.network import Network, as_map
+from .base.network import Network, as_map, dense_head
 from .base.outlines import (
-    STRIDE,
     Detection,
-    cell_centres,
     iou,
     level_first,
-    paint_cells,
     side_lengths,
     strongest_overlapping,
 )
@@ -38,6 +36,8 @@ _MOST_CELLS = 20_000  # An untrained network calls everything text.
 
 class EastConfig(DetectorConfig):
     geometry: Literal["rbox", "quad"] = "rbox"
+    peaked: bool = False
+    """Whether a box's score heeds its best cell and its size, or is only the mean of its cells."""
 
     def targets(self, view: TrainingView) -> Targets:
         return self.targets_of(view.quads, view.counted(STRIDE), np.ones(len(view.words)))
@@ -66,15 +66,15 @@ class EastConfig(DetectorConfig):
 class East(Detector):
     method = "east"
     presets: ClassVar = {
-        "small": EastConfig(**SMALL, floor=0.675, threshold=0.9),
-        "paper": EastConfig(**PAPER, floor=0.6, threshold=0.8),
+        "small": EastConfig(**SMALL, peaked=True, floor=0.6, threshold=0.9),
+        "paper": EastConfig(**PAPER, peaked=True, floor=0.6, threshold=0.8),
     }
     config: EastConfig
 
     def __init__(self, config: EastConfig, pretrained: bool = False) -> None:
         super().__init__(config)
         values = 6 if config.geometry == "rbox" else 9
-        self.network = Network(config, pretrained, nn.Conv2d(config.merges[-1], values, 1))
+        self.network = Network(config, pretrained, dense_head(values, STRIDE))
 
     def forward(self, images: Tensor) -> list[Tensor]:
         return [self.boxes(self.network(images)[0])]
@@ -92,7 +92,7 @@ class East(Detector):
         return box_loss(self(batch["images"])[0], batch)
 
     def decode(self, maps: Sequence[Points], floor: float) -> list[Detection]:
-        return decode_boxes(maps[0], floor)
+        return decode_boxes(maps[0], floor, self.config.peaked)
 
 
 def box_loss(outputs: Tensor, batch: Batch) -> Tensor:
@@ -144,7 +144,7 @@ def to_offsets(geometry: Points) -> Points:
     return np.asarray(level @ _axes(geometry[:, 4]))
 
 
-def decode_boxes(outputs: Points, floor: float) -> list[Detection]:
+def decode_boxes(outputs: Points, floor: float, peaked: bool) -> list[Detection]:
     """Locality-aware NMS, first half: one averaged quad for each group of cells that agree."""
     chances = expit(outputs[..., 0].astype(float))
     if (chances > floor).sum() > _MOST_CELLS:
@@ -168,9 +168,11 @@ def decode_boxes(outputs: Points, floor: float) -> list[Detection]:
     np.maximum.at(furthest, groups, reach)
     spread = 0.5 * side_lengths(rough).min(axis=1)[groups, None] + 1
     merged = _means(quads, scores[:, None] * np.exp((reach - furthest[groups]) / spread), groups)
-    return list(
-        map(Detection, merged, (np.bincount(groups, scores) / np.bincount(groups)).tolist())
-    )
+    each = np.split(scores[groups.argsort()], np.bincount(groups).cumsum()[:-1])
+    return [
+        Detection(quad, pooled(own, STRIDE) if peaked else float(own.mean()))
+        for quad, own in zip(merged, each, strict=True)
+    ]
 
 
 def _means(quads: Points, weights: Points, groups: Points) -> Points:

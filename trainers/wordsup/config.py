@@ -15,8 +15,7 @@ from synthgen.geometry import Points
 from synthgen.recipe.types import Chance
 from synthgen.rng import Rng
 
-from ..detect.base.outlines import STRIDE
-from ..detect.base.views import views
+from ..detect.base.grids import STRIDE
 from ..detect.east import EastConfig
 from ..engine.mixture import Mixture
 from ..engine.model import Batch
@@ -56,7 +55,7 @@ class WordSupConfig(EastConfig):
     def batches(self, mixture: Mixture, rng: Rng, dropped: Counter[str]) -> Iterator[Batch]:
         """A batch with character boxes, and one with word boxes to take the place of half of it."""
         strong, weak = _split(mixture)
-        unlabelled = views(weak, "word", self.side, self.zoom, rng, dropped)
+        unlabelled = self.views(weak, "word", rng, dropped)
         for batch in super().batches(strong, rng, dropped):
             if weak.sources:
                 some = list(islice(unlabelled, (self.batch_size + 1) // 2))

@@ -22,10 +22,14 @@ _LEAST_SCORE = 0.6
 
 
 def bootstrap(
-    model: str | Path, data: str | Path, out: str | Path, device: str = "auto"
+    model: str | Path,
+    data: str | Path,
+    out: str | Path,
+    device: str = "auto",
+    format: str | None = None,
 ) -> Counter[str]:
     """Copies `data` to a new LMDB with the model's character boxes; counts the words' fates."""
-    network, dataset = load_model(model, device), open_data(Path(data))
+    network, dataset = load_model(model, device), open_data(Path(data), format=format)
     if not isinstance(network, WordSup):
         raise SynthgenError(f"{model}: not a wordsup model")
     fates: Counter[str] = Counter()

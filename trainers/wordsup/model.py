@@ -27,7 +27,7 @@ from .teaching import teach
 
 
 class WordSup(East):
-    method = "wordsup"
+    method, on_host = "wordsup", ("weak_boxes",)
     presets: ClassVar = {
         "small": WordSupConfig(
             backbone="resnet18.a1_in1k",

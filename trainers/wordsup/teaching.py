@@ -6,7 +6,8 @@ from synthgen.geometry import Points
 
 from ..detect.base.config import FLOOR_SHARE, Targets
 from ..detect.base.detector import OVERLAP
-from ..detect.base.outlines import paint_cells, suppress
+from ..detect.base.grids import paint_cells
+from ..detect.base.outlines import suppress
 from ..detect.east import decode_boxes
 from .choosing import Candidates, candidates_in, choose, fitted_to_word
 from .config import WordBoxes, WordSupConfig
@@ -18,7 +19,7 @@ def teach(config: WordSupConfig, outputs: Points, boxes: WordBoxes) -> list[Targ
 
 
 def _targets(config: WordSupConfig, outputs: Points, words: Points, counted: Points) -> Targets:
-    seen = decode_boxes(outputs, FLOOR_SHARE * config.candidate)
+    seen = decode_boxes(outputs, FLOOR_SHARE * config.candidate, config.peaked)
     found = Candidates.of(suppress([one for one in seen if one.score > config.candidate], OVERLAP))
     weights = counted.astype(np.float32)
     if config.rule == "wetext-semi":

@@ -1,10 +1,10 @@
 """What every detector does with its network: search, suppression, calibration and scoring."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import ClassVar
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -15,17 +15,20 @@ from synthgen.geometry import Image, Points
 from synthgen.sample import Kind, Sample, Word
 
 from ...engine.model import Model, Prediction, Scores, Sets, Signature, noise
+from ...engine.precision import has_bfloat16
+from ...engine.ranks import over_ranks
 from ...metrics.boxes import score_boxes
 from .config import DetectorConfig
 from .network import Network
-from .outlines import Detection, level_first, rectangle, suppress, thickness
+from .outlines import Detection, level_first, rectangle, suppress
 from .search import Window, in_batches, pyramid, round_crop
 from .views import truths
 
 OVERLAP = 0.2  # intersection over union, from which the weaker word is suppressed
 _PICTURES_AT_ONCE = 16
 _PIXELS_AT_ONCE = {"cpu": 2**18}  # More only spills out of a CPU's caches.
-_THRESHOLDS = 20  # that calibration tries
+_THRESHOLDS, _HALVINGS = 16, 5  # that calibration tries, and then between two of them
+_TOLERANCE = 0.01  # of F
 Results = list[tuple[Sample, list[Detection]]]
 
 
@@ -33,7 +36,7 @@ class Detector(Model):
     """A method gives a head, `loss` and `decode`, and its config gives `targets`."""
 
     kind, headline, finds = "scenes", "f1", True
-    outputs: ClassVar[tuple[str, ...]] = ("outputs",)
+    outputs: tuple[str, ...] = ("outputs",)
     """The names of its maps."""
     config: DetectorConfig
     network: Network
@@ -63,8 +66,8 @@ class Detector(Model):
         self._first_stage = [first_stage]
 
     def propose(self, images: Sequence[Image], longest: int) -> list[list[Window]]:
-        """Where to look in each photo: everywhere at each scale, unless a method knows better."""
-        return [pyramid(image, self.config.scales, longest) for image in images]
+        """As a first stage: where to look in each photo, once it fits in `longest`."""
+        raise NotImplementedError
 
     @torch.inference_mode()
     def detect(
@@ -79,29 +82,32 @@ class Detector(Model):
         floor = self.config.floor if floor is None else floor
         if kind == "words":
             each = [[round_crop(image)] for image in images]
+        elif self._first_stage:
+            each = self._first_stage[0].propose(images, self.config.longest)
         else:
-            each = (self._first_stage or [self])[0].propose(images, self.config.longest)
+            each = [pyramid(image, self.config.scales, self.config.longest) for image in images]
         windows = [window for own in each for window in own]
         owners = [number for number, own in enumerate(each) for _ in own]
         found: list[list[Detection]] = [[] for _ in images]
         for numbers, pixels in in_batches(windows, _PIXELS_AT_ONCE.get(self.device.type, 2**23)):
-            maps = self(torch.from_numpy(pixels).to(self.device))
+            with torch.autocast(
+                self.device.type, torch.bfloat16, enabled=self._is_quick_in_bfloat16()
+            ):
+                maps = self(torch.from_numpy(pixels).to(self.device))
             decoded = self.decode_batch(maps, floor, threshold, lexicon)
             for number, detections in zip(numbers, decoded, strict=True):
-                _, scale, origin, (smallest, largest) = windows[number]
-                found[owners[number]] += [
-                    one._replace(polygon=one.polygon / scale + origin)
-                    for one in detections
-                    if smallest < thickness(one.polygon) < largest
-                ]
+                found[owners[number]] += windows[number].in_photo(detections)
         return [suppress(own, OVERLAP) for own in found]
+
+    def _is_quick_in_bfloat16(self) -> bool:
+        return self.device.type in ("cpu", "cuda") and has_bfloat16(self.device.type == "cuda")
 
     def words(self, found: Sequence[Detection]) -> list[Prediction]:
         return [
             Prediction(text, level_first(polygon[None])[0], confidence=score)
             if len(polygon) == 4
             else Prediction(text, rectangle(polygon), polygon=polygon, confidence=score)
-            for polygon, score, text in found
+            for polygon, score, text, _ in found
         ]
 
     def find(
@@ -130,10 +136,15 @@ class Detector(Model):
         threshold: float | None = None,
     ) -> Iterator[tuple[Sample, list[Detection]]]:
         """Each sample, without its picture, and what was detected in it."""
-        samples = iter(samples)
-        while some := list(islice(samples, _PICTURES_AT_ONCE)):
-            found = self.detect([sample.image for sample in some], kind, lexicon, threshold)
-            yield from zip((replace(s, encoded=b"", mask=None) for s in some), found, strict=True)
+
+        def work(samples: Iterable[Sample]) -> Iterator[tuple[Sample, list[Detection]]]:
+            samples = iter(samples)
+            while some := list(islice(samples, _PICTURES_AT_ONCE)):
+                found = self.detect([sample.image for sample in some], kind, lexicon, threshold)
+                bare = (replace(sample, encoded=b"", mask=None) for sample in some)
+                yield from zip(bare, found, strict=True)
+
+        return over_ranks(work, samples)
 
     def score(self, results: Results, kind: Kind, protocol: str = "iou") -> Scores:
         level = self.config.level
@@ -141,7 +152,7 @@ class Detector(Model):
         return score_boxes(pairs, protocol)
 
     def calibrate(self, sets: Sets) -> dict[str, Scores]:
-        """Takes the threshold with the best mean score. The network sees each picture once."""
+        """Sets the threshold by the mean score of the sets. The network sees each picture once."""
         if not self.config.calibrate:
             return super().calibrate(sets)
         results = {name: list(self.results(*data, threshold=0)) for name, data in sets.items()}
@@ -153,18 +164,31 @@ class Detector(Model):
                 for name, (_, kind) in sets.items()
             }
 
+        def merit(threshold: float) -> float:
+            return fmean(own[self.headline] for own in scored(threshold).values())
+
         if scores:
-            tried = (
-                np.quantile([0, *scores], np.arange(_THRESHOLDS) / _THRESHOLDS).round(4).tolist()
-            )
-            best = max(tried, key=lambda t: sum(s[self.headline] for s in scored(t).values()))
-            self.config = self.config.model_copy(update={"threshold": best})
+            self.config = self.config.model_copy(update={"threshold": _strictest(scores, merit)})
         return scored(self.config.threshold)
 
     def signature(self) -> Signature:
         axes = {"images": {0: "batch", 1: "height", 2: "width"}}
         axes |= {name: {0: "batch", 1: f"{name}_row", 2: f"{name}_column"} for name in self.outputs}
         return Signature((noise(1, 64, 64, 3),), (noise(2, 96, 128, 3),), axes)
+
+
+def _strictest(scores: list[float], merit: Callable[[float], float]) -> float:
+    """The highest threshold that is about as good as any. On photos like those it trained on, a
+    network finds so little that is false that all lower ones score alike; on others they do not."""
+    tried = [0, *np.quantile(scores, np.arange(1, _THRESHOLDS + 1) / _THRESHOLDS).tolist()]
+    merits = list(map(merit, tried[:-1]))
+    enough = max(merits) - _TOLERANCE
+    last = max(number for number, own in enumerate(merits) if own >= enough)
+    low, high = tried[last : last + 2]
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if merit(middle) >= enough else (low, middle)
+    return float(low)
 
 
 def above(results: Results, threshold: float) -> Results:

@@ -6,6 +6,7 @@ from torch.nn import functional
 
 _NEGATIVES_PER_POSITIVE = 3
 _LEAST_NEGATIVES = 256  # so that a batch with no text still teaches
+_MOST_SORTED = 12_000
 
 
 def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
@@ -19,10 +20,18 @@ def entropy(logits: Tensor, wanted: Tensor) -> Tensor:
 def mined_entropy(logits: Tensor, text: Tensor, weights: Tensor) -> Tensor:
     """Cross-entropy on the text, and on three times as much of the hardest background."""
     costs = weights * entropy(logits, text)
-    rest = (costs * ~text).flatten().sort(descending=True).values
-    wanted = _NEGATIVES_PER_POSITIVE * text.sum() + _LEAST_NEGATIVES
-    hardest = torch.arange(len(rest), device=rest.device) < wanted
-    return ((costs * text).sum() + (rest * hardest).sum()) / (text.sum() + hardest.sum())
+    rest = (costs * ~text).flatten()
+    wanted = (_NEGATIVES_PER_POSITIVE * text.sum() + _LEAST_NEGATIVES).clamp(max=len(rest) - 1)
+    # Sorting a large map would take as long as the network, so a sample of it gives the cut.
+    step = len(rest) // _MOST_SORTED | 1
+    cut = rest.detach()[::step].sort(descending=True).values.gather(0, wanted[None] // step)
+    return ((costs * text).sum() + (rest * (rest >= cut)).sum()) / (text.sum() + wanted)
+
+
+def balanced_entropy(logits: Tensor, wanted: Tensor, weights: Tensor) -> Tensor:
+    """Cross-entropy in which the rarer answer counts as much as the commoner."""
+    costs = entropy(logits, wanted)
+    return weighted_mean(costs, weights * wanted) + weighted_mean(costs, weights * ~wanted)
 
 
 def dice(scores: Tensor, text: Tensor, weights: Tensor) -> Tensor:

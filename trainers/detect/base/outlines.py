@@ -1,4 +1,4 @@
-"""Quads and polygons: measuring them, painting them on a grid, and suppressing overlaps."""
+"""Quads and polygons: measuring them, and suppressing overlaps."""
 
 import math
 from collections.abc import Sequence
@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 import shapely
 
-from synthgen.geometry import Points, sixteenths
+from synthgen.geometry import Points
 
-STRIDE = 4  # pixels to a cell of the finest grid
+_TALL = 1.8
 
 
 class Detection(NamedTuple):
@@ -18,6 +18,8 @@ class Detection(NamedTuple):
     """Four corners, or more points round a curved word."""
     score: float
     text: str = ""
+    size: int = 0
+    """Of a first stage: 0 for small text, 1 for normal and 2 for big."""
 
 
 def level_first(quads: Points) -> Points:
@@ -44,18 +46,30 @@ def thickness(polygon: Points) -> float:
     """A quad's shortest side, or that of the rectangle with a polygon's area and perimeter."""
     if len(polygon) == 4:
         return float(side_lengths(polygon).min())
-    quarter, area = side_lengths(polygon).sum() / 4, cv2.contourArea(polygon.astype(np.float32))
-    return float(quarter - math.sqrt(max(quarter**2 - area, 0)))
+    quarter = side_lengths(polygon).sum() / 4
+    return float(quarter - math.sqrt(max(quarter**2 - area(polygon), 0)))
 
 
-def cell_centres(chosen: Points, stride: int = STRIDE) -> Points:
-    """In pixels, of the cells that a mask holds, row by row."""
-    return np.asarray((np.argwhere(chosen)[:, ::-1] + 0.5) * stride)
+def area(polygon: Points) -> float:
+    return cv2.contourArea(polygon.astype(np.float32))
 
 
-def paint_cells(grid: Points, polygon: Points, value: float, stride: int = STRIDE) -> None:
-    """Every cell that the polygon covers or that its edge runs through."""
-    cv2.fillPoly(grid, [sixteenths(polygon / stride)], (value,), cv2.LINE_8, 4)
+def lengthwise(quad: Points) -> Points:
+    """Starting with an edge along the text: the level one, unless the other is plainly longer."""
+    quad = level_first(quad[None])[0]
+    top, right, bottom, left = side_lengths(quad)
+    return np.asarray(np.roll(quad, -1 if right + left > _TALL * (top + bottom) else 0, axis=0))
+
+
+def doubled(ways: Points) -> Points:
+    """Unit vectors at twice the angle, which are the same for a line taken from either end."""
+    x, y = ways.T
+    return np.column_stack((x * x - y * y, 2 * x * y))
+
+
+def halved(way: Points) -> Points:
+    angle = math.atan2(way[1], way[0]) / 2
+    return np.array((math.cos(angle), math.sin(angle)))
 
 
 def suppress(found: Sequence[Detection], overlap: float) -> list[Detection]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from synthgen.geometry import Image, Points
 
+from .outlines import Detection, thickness
 from .views import CROP_BORDER, CROP_HEIGHT, framed
 
 # Pixels across. With several scales, each answers for the text that it sees at a good size.
@@ -25,6 +26,21 @@ class Window(NamedTuple):
     origin: Points
     sizes: tuple[float, float] = 0, math.inf
     """The thickness of the text that it answers for, in its own pixels."""
+    core: tuple[Points | float, Points | float] = -math.inf, math.inf
+    """The corners of the part of the photo that it answers for. Text beyond it may be cut."""
+
+    def in_photo(self, found: Sequence[Detection]) -> list[Detection]:
+        """Those that it answers for, in the photo's pixels."""
+        (smallest, largest), (low, high), kept = self.sizes, self.core, []
+        for one in found:
+            polygon = one.polygon / self.scale + self.origin
+            centre = polygon.mean(axis=0)
+            if (
+                smallest < thickness(one.polygon) < largest
+                and ((low < centre) & (centre < high)).all()
+            ):
+                kept.append(one._replace(polygon=polygon))
+        return kept
 
 
 def window(image: Image, factor: float) -> Window:

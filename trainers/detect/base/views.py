@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
+import shapely
 
 from synthgen.errors import Rejected
 from synthgen.geometry import (
@@ -27,7 +28,8 @@ from synthgen.sample import Kind, Sample, Word
 
 from ...engine.mixture import Live, Mixture, Stored, usable
 from ...metrics.boxes import outline
-from .outlines import paint_cells, side_lengths, thickness
+from .grids import paint_cells
+from .outlines import area, side_lengths, thickness
 
 Level = Literal["word", "line", "char"]
 CROP_HEIGHT, CROP_BORDER = 40, 8
@@ -77,6 +79,7 @@ def views(
     level: Level,
     side: int,
     zoom: tuple[float, float],
+    tilt: float,
     rng: Rng,
     dropped: Counter[str],
 ) -> Iterator[TrainingView]:
@@ -95,12 +98,19 @@ def views(
         if mixture.sources[number].kind == "words":
             image, words = _mosaic(streams[number], side, rng)
         else:
-            image, words = _part_of(*next(streams[number]), side, zoom, rng)
+            image, words = _part_of(*next(streams[number]), side, zoom, tilt, rng)
         view = TrainingView(image, [], [])
         for word in words:
-            size = side_lengths(word.quad).max() if level == "char" else thickness(outline(word))
-            (view.ignored if word.ignore or size < _SMALLEST else view.words).append(word)
+            (view.words if _teaches(word, level) else view.ignored).append(word)
         yield view
+
+
+def _teaches(word: Word, level: Level) -> bool:
+    """Not if it is tiny, nor if its box is flat or crosses itself, as a foreign one may."""
+    polygon = outline(word)
+    size = side_lengths(polygon).max() if level == "char" else thickness(polygon)
+    sound = area(polygon) > size and shapely.LinearRing(polygon).is_simple
+    return bool(sound and size >= _SMALLEST and not word.ignore)
 
 
 def _moved(word: Word, matrix: Matrix) -> Word:
@@ -109,14 +119,14 @@ def _moved(word: Word, matrix: Matrix) -> Word:
 
 
 def _part_of(
-    scene: Image, words: list[Word], side: int, zoom: tuple[float, float], rng: Rng
+    scene: Image, words: list[Word], side: int, zoom: tuple[float, float], tilt: float, rng: Rng
 ) -> Labelled:
     height, width = scene.shape[:2]
     x, y = width * rng.within((0.15, 0.85)), height * rng.within((0.15, 0.85))
     if (wanted := [word for word in words if not word.ignore]) and rng.chance(0.75):
         x, y = rng.pick(wanted).quad.mean(axis=0)
     scale, stretch = rng.log_within(zoom), rng.log_within((0.85, 1.15))
-    yaw, pitch, roll = (math.radians(rng.around_zero(most)) for most in (45, 35, 10))
+    yaw, pitch, roll = (math.radians(rng.around_zero(most)) for most in (45, 35, tilt))
     matrix = (
         scale_and_shift(
             scale * stretch, scale / stretch, *(side * rng.within((0.25, 0.75)) for _ in "xy")
