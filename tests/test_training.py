@@ -20,6 +20,7 @@ from synthgen.trainers.engine.run_folder import RunFolder
 from synthgen.trainers.evaluation import evaluate
 from synthgen.trainers.reader import Reader
 from synthgen.trainers.recognise.crnn import Crnn
+from synthgen.trainers.recognise.rare import Rare
 from synthgen.trainers.recognise.reading_order import places, to_logical, to_visual
 from synthgen.trainers.registry import load_model
 from synthgen.trainers.stream import SampleStream
@@ -34,6 +35,7 @@ from synthgen.errors import SynthgenError
 from synthgen.rng import Rng
 from tests.pixels import corpus, draw, grey
 from tests.test_run import SYNTHGEN
+from tests.toys import toy_crops, write_toys
 
 TINY = {"model.channels": [8, 16, 32, 32, 48, 64], "model.hidden": 24, "model.batch_size": 16}
 EASY = {"words.curved": 0, "words.neighbours": 0, "words.perspective": 0, "camera.enabled": False}
@@ -231,9 +233,12 @@ def test_two_processes_train_and_resume_after_a_kill(digits, tmp_path):
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
     assert 0 < tally()["steps"] < 250
-    printed = subprocess.check_output(command, env=env, text=True)
+    lone_task = {"SLURM_NTASKS": "1", "SLURM_NTASKS_PER_NODE": "1", "SLURM_PROCID": "0"}
+    printed = subprocess.check_output(command, env=env | lone_task, text=True)
     assert printed.count("250 steps, 8,000 samples") == 1
     assert tally()["best"] > 0.7
+    # Each process validated half of the crops.
+    assert tally()["scores"]["val"] == evaluate(tmp_path / "last.safetensors", folder / "val")
     steps = [
         int(row.split(",")[0])
         for row in (tmp_path / "metrics.csv").read_text().split()
@@ -338,3 +343,34 @@ def test_characters_get_the_places_at_which_ctc_reads_them():
     for text in ("Exit 25", "שלום 25 Tel", "سعر 25 جديد"):
         shown = sorted(places(text), key=lambda pair: pair[1])
         assert "".join(cluster.text for cluster, _ in shown) == to_visual(text).replace(" ", "")
+
+
+@pytest.mark.parametrize("settings", [{"words.curved": 1}, {"words.rotation": [30, 40]}])
+def test_rares_own_targets_straighten_a_crop(settings, tmp_path):
+    """Its letters, seen through the spline, lie level and where the attention is told to look."""
+    config = Rare.presets["small"].changed({"charset": "ABCDEFGH"})
+    straightener, misses = Rare(config).straightener, []
+    for sample in draw(12, corpus(tmp_path, "ABCDEFGH") | {"words.rotated": 1} | settings):
+        example = config.example(sample)
+        height, width = example.pixels.shape
+        places = torch.meshgrid(
+            *((torch.arange(n) + 0.5) / n for n in (width, height)), indexing="xy"
+        )
+        points = torch.from_numpy(example.outline).float()[None]
+        sources = straightener(torch.stack(places)[None], points)[0].permute(1, 2, 0).numpy()
+        sources = sources * (sample.width, sample.height)
+        for char, centre in zip(sample.words[0].chars, example.centres, strict=True):
+            seen = sources[16, int(centre * sources.shape[1])]
+            size = np.linalg.norm(char.quad[3] - char.quad[0])
+            misses.append(np.linalg.norm(seen - char.quad.mean(axis=0)) / size)
+    assert np.median(misses) < 0.1 and np.quantile(misses, 0.9) < 0.3
+
+
+def test_rare_learns_without_boxes_and_takes_a_lexicon(tmp_path):
+    data = write_toys((replace(s, words=[]) for s in toy_crops(200)), tmp_path / "data", "words")
+    train("rare", [data], tmp_path / "run", steps=150, settings=TINY | {"model.batch_size": 8})
+    model, samples = load_model(tmp_path / "run"), list(toy_crops(30, seed=1))
+    assert model.evaluate(samples, "words")["word_accuracy"] > 0.8
+    lexicon = [sample.label for sample in samples]
+    assert model.evaluate(samples, "words", lexicon=lexicon)["word_accuracy"] > 0.8
+    assert {text for text, _ in model.read(list(map(grey, samples)), ["000"])} == {"000"}

@@ -24,13 +24,13 @@ from .spline import Straightener, straightened_places, text_outline
 _EXPORTED_STEPS = 32
 _SPELLINGS_AT_ONCE = 512
 _PAST_THE_END = -100  # what cross_entropy ignores
-_POINTS_WEIGHT, _ATTENTION_WEIGHT = 4, 0.5
+_POINTS_WEIGHT, _KINK_WEIGHT, _ATTENTION_WEIGHT = 4, 0.25, 0.5
 
 
 class RareConfig(CrnnConfig):
     locator: Annotated[tuple[Width, ...], Field(min_length=2, max_length=5)]
     """Channels of each convolution that looks for the fiducial points."""
-    fiducials: Annotated[int, Field(ge=4, le=64, multiple_of=2)] = 20
+    fiducials: Annotated[int, Field(ge=6, le=64, multiple_of=2)] = 20
     decoder: Width
     """Units of the decoder's state."""
 
@@ -53,7 +53,8 @@ class RareConfig(CrnnConfig):
         spelt = _spelt([example.classes for example in examples])
         centres = np.full(spelt.shape, np.nan, np.float32)
         for row, example in enumerate(examples):
-            centres[: len(example.centres), row] = example.centres
+            count = len(example.classes)  # With no boxes, even spacing is a fair first guess.
+            centres[:count, row] = example.centres or (np.arange(count) + 0.5) / count
             if example.outline is not None:
                 points[row] = example.outline
         known = {"points": torch.from_numpy(points), "centres": torch.from_numpy(centres)}
@@ -84,15 +85,19 @@ class Rare(Crnn):
         crops, guided = standardised(batch["images"]), guidance(progress)
         points = self.straightener.locate(crops)
         # Boxes, where the data has them, teach the points; at first they also stand in for them.
-        missed = batch["points"].where(batch["points"].isfinite(), points.detach()) - points
-        columns = self.features(self.straightener(crops, points + guided * missed.detach()))
+        known = batch["points"].isfinite()
+        wanted = batch["points"].where(known, points.detach())
+        columns = self.features(self.straightener(crops, points.lerp(wanted, guided)))
+        # Elsewhere, a reader that knows nothing yet would crumple the crop.
+        kinks = (points * ~known).unflatten(1, (2, -1)).diff(n=2, dim=2)
+        misplaced = (wanted - points).abs().mean() + _KINK_WEIGHT * kinks.abs().mean()
         scores, weights = self._forced(columns, batch["spelt"])
         reading = functional.cross_entropy(scores.flatten(0, 1), batch["spelt"].flatten())
-        # They show the attention where each character is, too.
+        # At first the attention is shown where each character is, too.
         places = (torch.arange(len(columns), device=self.device) + 0.5) / len(columns)
         away = ((places - batch["centres"][..., None]).abs() * len(columns) - 1).clamp(0, 3)
         straying = (weights * away.nan_to_num()).sum() / batch["lengths"].sum()
-        helps = _POINTS_WEIGHT * missed.abs().mean() + _ATTENTION_WEIGHT * guided * straying
+        helps = _POINTS_WEIGHT * misplaced + _ATTENTION_WEIGHT * guided * straying
         total: Tensor = reading + self.ctc_loss(columns, batch, progress) + helps
         return total
 
@@ -122,8 +127,13 @@ class Rare(Crnn):
             yield scores
 
     def forward(self, images: Tensor) -> Tensor:
-        """Grey levels (batch, 64, width) to log-probabilities (step, batch, class)."""
-        return torch.stack(list(islice(self._greedy(self._encode(images)), _EXPORTED_STEPS)))
+        """Grey levels (batch, 64, width) to log-probabilities (step, batch, class).
+
+        Those after a text's end are 0: they mean nothing, and rounding errors would grow in them.
+        """
+        scores = torch.stack(list(islice(self._greedy(self._encode(images)), _EXPORTED_STEPS)))
+        ends = (scores.argmax(2, keepdim=True) == 0).float()
+        return scores * (ends.cumsum(0) == ends)
 
     def decode(self, images: Tensor, lexicon: Lexicon | None) -> list[tuple[str, float]]:
         columns = self._encode(images)
