@@ -15,6 +15,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -40,6 +41,7 @@ from torch.nn.utils import parameters_to_vector
 from transformers import Dinov2Config, Dinov2Model
 
 import synthgen
+from synthgen.datasets.writing import write_lmdb
 from synthgen.errors import SynthgenError
 from synthgen.photos import find_photos, load_photo
 from synthgen.recipe.surfaces import SurfaceSettings
@@ -66,7 +68,7 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "cuda": Effort(10_000, 64, 32, 15, ("crnn", "rare", "east", "wordsup"), {"pretrained": False}),
-    "cpu": Effort(64, 2, 1, 0.5, ("crnn",), CHECKED),
+    "cpu": Effort(64, 2, 1, 0.5, ("crnn", "wordsup"), CHECKED),
 }
 
 
@@ -99,6 +101,14 @@ def one_step(model, batch, device: str, half: torch.dtype | None = None):
     return loss, parameters_to_vector(value.grad.contiguous() for value in learning), after - before
 
 
+@torch.inference_mode()
+def maps(model, batch, device: str):
+    """A detector's outputs. Untrained, its words are noise: they are decoded, but not compared."""
+    model, images = copy.deepcopy(model).to(device).eval(), batch["images"]
+    model.find([images[0].numpy()])
+    return torch.cat([one.flatten() for one in model(images.to(device))])
+
+
 def check_training(method: str, folder: Path, device: str, **changes) -> Iterator[Check]:
     architecture = model_class(method)
     mixture = Mixture.open([folder / architecture.kind], [], architecture.kind, {}, 0)
@@ -114,6 +124,12 @@ def check_training(method: str, folder: Path, device: str, **changes) -> Iterato
     if not changes:  # Each device samples other classes for its softmax.
         yield f"{name}: gradient", apart(own[1], gradient), 0.05
         yield f"{name}: Muon's update", apart(own[2], update), 0.2
+        if model.finds:
+            yield (
+                f"{name}: maps",
+                apart(maps(model, batch, device), maps(model, batch, "cpu")),
+                0.02,
+            )
     if device == "cuda" or has_bfloat16(False):
         half = torch.bfloat16 if has_bfloat16(device == "cuda") else torch.float16
         mixed = one_step(model, batch, device, half)
@@ -198,6 +214,7 @@ def time_all(folder: Path, photos, images, crops, device: str) -> None:
         settings = {f"model.{k}": v for k, v in applicable(method, effort.changes).items()}
         options = {"minutes": effort.seconds / 60, "device": device, "devices": 1}
         data = [folder / model_class(method).kind]
+        data += [folder / "word boxes"] if method == "wordsup" else []
         with patch.object(Loop, "_validate"):  # It would be much of so short a run.
             tally = train(method, data, folder / method, settings=settings, **options)
         return tally.samples, tally.seconds
@@ -249,7 +266,10 @@ def main(device: Literal["cuda", "cpu"] = "cuda") -> None:
         synthgen.scenes(folder / "scenes", effort.scenes, seed=1, workers=workers)
         words = list(synthgen.open_dataset(folder / "words"))
         crops = [cv2.cvtColor(word.image, cv2.COLOR_RGB2GRAY) for word in words]
-        images = [scene.image for scene in synthgen.open_dataset(folder / "scenes")]
+        scenes = list(synthgen.open_dataset(folder / "scenes"))
+        images = [scene.image for scene in scenes]
+        unboxed = (replace(s, words=[replace(w, chars=[]) for w in s.words]) for s in scenes)
+        write_lmdb(unboxed, folder / "word boxes", "scenes")
         photos, labels = find_photos([])[: effort.photos], [word.label for word in words[:40]]
         many = "".join(map(chr, range(0x4E00, 0x4E00 + 2000)))
         checks = {method: check_training(method, folder, device) for method in METHODS}

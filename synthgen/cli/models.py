@@ -179,13 +179,14 @@ def bootstrap(
     data: Annotated[Path, Argument(help="A data set with word boxes, or of word crops.")],
     out: Annotated[Path, Argument(help="The new LMDB folder.")],
     device: Device = "auto",
+    format: DataFormat = None,
 ) -> None:
     """Copy a data set, adding character boxes to its words."""
     _use_huge_pages()
     with needing("train", "bootstrap"):
         from synthgen.trainers.wordsup.labelling import bootstrap as run
 
-    for fate, count in run(model, data, out, device).most_common():
+    for fate, count in run(model, data, out, device, format).most_common():
         print(f"{count:>10,} words {fate}")
 
 
