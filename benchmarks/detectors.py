@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from synthgen.trainers.detect.base.outlines import side_lengths
+from synthgen.trainers.detect.base.outlines import area, side_lengths
 from synthgen.trainers.engine.model import read_tensors
 from synthgen.trainers.engine.run_folder import RESUME
 from synthgen.trainers.registry import load_model
@@ -19,6 +19,7 @@ from synthgen.cli.options import overrides
 from synthgen.datasets.dataset import readable_samples
 
 LONG = 8  # times as long as it is thick
+CURVED = 2 / 3  # of its quad, at most, is filled by a plainly curved word
 
 
 def is_long(word):
@@ -27,7 +28,7 @@ def is_long(word):
 
 
 def is_curved(word):
-    return word.polygon is not None
+    return word.polygon is not None and area(word.polygon) < CURVED * area(word.quad)
 
 
 def only(wanted, results):

@@ -71,8 +71,8 @@ def test_an_ignored_region_costs_nothing_whatever_is_predicted():
     assert box_loss(outputs.flip(2), targets) > 1
 
 
-@pytest.mark.parametrize("preset", ["small", "paper"])
-def test_both_presets_give_a_quarter_size_map(preset):
+@pytest.mark.parametrize("preset", ["small", "quick", "paper"])
+def test_each_preset_gives_a_quarter_size_map(preset):
     (outputs,) = East(East.presets[preset]).eval()(torch.zeros((1, 64, 96, 3), dtype=torch.uint8))
     assert outputs.shape == (1, 16, 24, 6)
 

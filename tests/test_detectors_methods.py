@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from synthgen.trainers import detect
+from synthgen.trainers.detect.base.network import LEVELS
 from synthgen.trainers.detect.base.outlines import iou, rectangle
 from synthgen.trainers.detect.base.views import TrainingView
 from synthgen.trainers.engine.mixture import Mixture
@@ -29,23 +30,23 @@ def stack(*parts):
     return torch.cat([part if part.ndim == 4 else part[..., None] for part in parts], 3)
 
 
-def levels(values, config):
-    sides = [SIDE // stride for stride in config.strides(8)]
+def levels(values):
+    sides = [SIDE // stride for stride in LEVELS]
     parts = values.reshape(sum(side**2 for side in sides), -1).split([s**2 for s in sides])
     return [part.reshape(1, side, side, -1) for part, side in zip(parts, sides, strict=True)]
 
 
 PERFECT = {
-    "east": lambda t, _: [stack(logits(t["shares"]), t["geometry"])],
-    "db": lambda t, _: [stack(logits(t["shares"]), (0.3 + 0.4 * t["nearness"]).logit())],
-    "textsnake": lambda t, _: [stack(logits(t["region"]), logits(t["shares"]), t["discs"])],
-    "pixellink": lambda t, _: [stack(logits(t["shares"]), logits(t["links"]))],
-    "textboxes": lambda t, c: levels(torch.dstack((logits(t["text"]), t["offsets"])), c),
-    "seglink": lambda t, c: levels(
-        torch.dstack((logits(t["text"]), t["segments"], logits(t["links"]))), c
+    "east": lambda t: [stack(logits(t["shares"]), t["geometry"])],
+    "db": lambda t: [stack(logits(t["shares"]), (0.3 + 0.4 * t["nearness"]).logit())],
+    "textsnake": lambda t: [stack(logits(t["region"]), logits(t["shares"]), t["discs"])],
+    "pixellink": lambda t: [stack(logits(t["shares"]), logits(t["links"]))],
+    "textboxes": lambda t: levels(torch.dstack((logits(t["text"]), t["offsets"]))),
+    "seglink": lambda t: levels(
+        torch.dstack((logits(t["text"]), t["segments"], logits(t["links"])))
     ),
-    "ctpn": lambda t, _: [torch.cat((logits(t["text"])[..., None], t["offsets"]), 4).flatten(3)],
-    "srpn": lambda t, _: [
+    "ctpn": lambda t: [torch.cat((logits(t["text"])[..., None], t["offsets"]), 4).flatten(3)],
+    "srpn": lambda t: [
         stack(logits(t["shares"]), logits(t["boundary"]), logits(torch.eye(3)[t["sizes"]]))
     ],
 }
@@ -82,7 +83,7 @@ def round_trip(method, preset, words, monkeypatch, ignored=()):
     config = architecture.presets[preset].changed(TINY_DETECTOR | {"merges": [8, 8, 8]})
     model = architecture(config)
     batch = config.batch([TrainingView(np.zeros((SIDE, SIDE, 3), np.uint8), words, list(ignored))])
-    maps = PERFECT[method](batch, config)
+    maps = PERFECT[method](batch)
     assert [one.shape for one in maps] == [one.shape for one in model(batch["images"])]
     monkeypatch.setattr(model, "forward", lambda _: maps)
     return model, model.loss(batch, 0), model.decode_batch(maps, config.floor, 0.5, ())[0]

@@ -13,7 +13,7 @@ from torch.nn import functional
 from synthgen.geometry import Points
 
 from ..engine.model import Batch
-from .base.config import PAPER, SMALL, DetectorConfig, Targets
+from .base.config import PAPER, QUICK, SMALL, DetectorConfig, Targets
 from .base.detector import Detector
 from .base.grids import STRIDE, cell_centres, paint_cells, pooled
 from .base.losses import dice, evened, mined_entropy, weighted_mean
@@ -67,6 +67,7 @@ class East(Detector):
     method = "east"
     presets: ClassVar = {
         "small": EastConfig(**SMALL, peaked=True, floor=0.6, threshold=0.9),
+        "quick": EastConfig(**QUICK, peaked=True, floor=0.6, threshold=0.9),
         "paper": EastConfig(**PAPER, peaked=True, floor=0.6, threshold=0.8),
     }
     config: EastConfig

@@ -25,11 +25,10 @@ from .base.grids import (
     pooled,
 )
 from .base.losses import balanced_entropy, mined_entropy, weighted_mean
-from .base.network import Network, as_map, level_heads
+from .base.network import LEVELS, Levels, Network
 from .base.outlines import Detection, area, doubled, halved, lengthwise
 from .base.views import Level, TrainingView
 
-_FINEST = 8  # pixels to a cell of the first map
 _SIZE = 2  # cells: the side of a default box
 _RATIO = 1.5  # A map answers for text that is within this factor of its default box.
 _SEGMENT, _WITHIN, _ACROSS = slice(1, 7), slice(7, 15), slice(15, 19)
@@ -46,10 +45,10 @@ class SegLinkConfig(DetectorConfig):
         axes = (quads[:, 1] + quads[:, 2] - quads[:, 0] - quads[:, 3]) / 2
         lengths = np.linalg.norm(axes, axis=1)
         heights, ways = np.array(list(map(area, quads))) / lengths, axes / lengths[:, None]
-        strides, levels, finer = self.strides(_FINEST), [], None
-        for stride in strides:
+        levels, finer = [], None
+        for stride in LEVELS:
             size = _SIZE * stride
-            ratios = heights.clip(_SIZE * strides[0], _SIZE * strides[-1]) / size
+            ratios = heights.clip(_SIZE * LEVELS[0], _SIZE * LEVELS[-1]) / size
             owners = owners_of(list(quads), len(view.image), stride)
             owners[~np.append((ratios < _RATIO) & (ratios > 1 / _RATIO), False)[owners]] = -1
             text = owners >= 0
@@ -87,6 +86,7 @@ def _children(finer: Points | None, grid: Points) -> Points:
 
 class SegLink(Detector):
     method = "seglink"
+    outputs = tuple(f"outputs_{stride}" for stride in LEVELS)
     presets: ClassVar = {
         "small": SegLinkConfig(**SMALL, floor=0.5, threshold=0.75),
         "paper": SegLinkConfig(**PAPER, floor=0.5, threshold=0.75),
@@ -95,12 +95,12 @@ class SegLink(Detector):
 
     def __init__(self, config: SegLinkConfig, pretrained: bool = False) -> None:
         super().__init__(config)
-        self.network = Network(config, pretrained, level_heads(_ACROSS.stop, (3, 3)), _FINEST)
-        self.outputs = tuple(f"outputs_{stride}" for stride in config.strides(_FINEST))
+        self.network = Network(config, pretrained, None, LEVELS[0])
+        self.levels = Levels(self.network.channels, _ACROSS.stop, (3, 3))
 
     def forward(self, images: Tensor) -> list[Tensor]:
         """A segment's logit, shift, size and doubled angle, then the logits of 8 + 4 links."""
-        return list(map(as_map, self.network.head(self.network(images))))
+        return list(self.levels(self.network(images)))
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
         outputs, text = (
@@ -118,7 +118,7 @@ class SegLink(Detector):
 
     def decode(self, maps: Sequence[Points], floor: float) -> list[Detection]:
         parts, pairs, finer, count = [], [], None, 0
-        for outputs, stride in zip(maps, self.config.strides(_FINEST), strict=True):
+        for outputs, stride in zip(maps, LEVELS, strict=True):
             text = expit(outputs[..., 0]) > floor
             numbers, own = numbered(text, count), outputs[text].astype(float)
             others = np.dstack((neighbours_of(numbers), _children(finer, numbers)))
@@ -141,5 +141,5 @@ def _combined(segments: Points) -> Detection:
     places, halves = offsets @ way, segments[:, 2] / 2
     level = corners(((places - halves).min(), -height / 2, (places + halves).max(), height / 2))
     return Detection(
-        means[:2] + level @ (way, way[::-1] * (-1, 1)), pooled(segments[:, 6], _FINEST)
+        means[:2] + level @ (way, way[::-1] * (-1, 1)), pooled(segments[:, 6], LEVELS[0])
     )

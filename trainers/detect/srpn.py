@@ -14,7 +14,7 @@ from synthgen.sample import Kind
 
 from ..engine.model import Batch, Scores
 from ..metrics.boxes import outline
-from .base.config import PAPER, SMALL, DetectorConfig, Targets
+from .base.config import PAPER, QUICK, DetectorConfig, Targets
 from .base.detector import Detector, Results
 from .base.grids import STRIDE, blobs, cell_centres, joined, neighbours_of, owners_of
 from .base.losses import entropy, evened, mined_entropy, weighted_mean
@@ -57,9 +57,9 @@ _OWN: dict[str, Any] = {
 class Srpn(Detector):
     method, proposes = "srpn", True
     presets: ClassVar = {
-        "small": SrpnConfig(**SMALL | _OWN),
+        "small": SrpnConfig(**QUICK | _OWN),
         "paper": SrpnConfig(**PAPER | _OWN).changed(
-            {"backbone": SMALL["backbone"], "neck": "summed"}
+            {"backbone": QUICK["backbone"], "neck": "summed"}
         ),
     }
     config: SrpnConfig

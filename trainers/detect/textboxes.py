@@ -19,11 +19,10 @@ from .base.config import PAPER, SMALL, DetectorConfig, Targets
 from .base.detector import Detector
 from .base.grids import cell_centres
 from .base.losses import mined_entropy, weighted_mean
-from .base.network import Network, as_map, level_heads
+from .base.network import LEVELS, Levels, Network
 from .base.outlines import Detection, level_first, strongest_overlapping
 from .base.views import TrainingView
 
-_FINEST = 8  # pixels to a cell of the first map
 _SIZE = 3  # cells: the side of a square default box
 _MATCH, _NEAR = 0.5, 0.4  # intersection over union: a word's own, and neither that nor background
 _LEAST_MATCHES = 3  # for each word, however ill they fit
@@ -41,11 +40,11 @@ class TextBoxesConfig(DetectorConfig):
     """Width over height of the default boxes. Each comes twice, half a cell apart."""
 
     def targets(self, view: TrainingView) -> Targets:
-        side, strides = len(view.image), self.strides(_FINEST)
+        side = len(view.image)
         boxes = np.concatenate(
-            [default_boxes(side // s, side // s, s, self.aspects) for s in strides]
+            [default_boxes(side // s, side // s, s, self.aspects) for s in LEVELS]
         )
-        weights = np.concatenate([view.counted(s).repeat(2 * len(self.aspects)) for s in strides])
+        weights = np.concatenate([view.counted(s).repeat(2 * len(self.aspects)) for s in LEVELS])
         text = trust = np.zeros(len(boxes), bool)
         offsets = np.zeros((len(boxes), _VALUES - 1), np.float32)
         if view.words:
@@ -59,7 +58,7 @@ class TextBoxesConfig(DetectorConfig):
             text = overlap > _MATCH
             weights = np.where(overlap > _NEAR, text, weights)
             offsets[text] = encode(quads[owners[text]], boxes[text])
-            whole = np.asarray(((ends > -_FINEST) & (ends < side + _FINEST)).all(axis=1))
+            whole = np.asarray(((ends > -LEVELS[0]) & (ends < side + LEVELS[0])).all(axis=1))
             trust = text & whole[owners]
         return {"text": text, "weights": weights, "offsets": offsets, "trust": trust}
 
@@ -86,6 +85,7 @@ def encode(quads: Points, boxes: Points) -> Points:
 
 class TextBoxes(Detector):
     method = "textboxes"
+    outputs = tuple(f"outputs_{stride}" for stride in LEVELS)
     presets: ClassVar = {
         "small": TextBoxesConfig(**SMALL, aspects=(1, 2, 3.5, 6, 0.3), floor=0.3, threshold=0.6),
         "paper": TextBoxesConfig(
@@ -96,13 +96,12 @@ class TextBoxes(Detector):
 
     def __init__(self, config: TextBoxesConfig, pretrained: bool = False) -> None:
         super().__init__(config)
-        head = level_heads(2 * len(config.aspects) * _VALUES, (3, 5))
-        self.network = Network(config, pretrained, head, _FINEST)
-        self.outputs = tuple(f"outputs_{stride}" for stride in config.strides(_FINEST))
+        self.network = Network(config, pretrained, None, LEVELS[0])
+        self.levels = Levels(self.network.channels, 2 * len(config.aspects) * _VALUES, (3, 5))
 
     def forward(self, images: Tensor) -> list[Tensor]:
         """For each default box of a cell in turn, its logit and what `encode` gives."""
-        return list(map(as_map, self.network.head(self.network(images))))
+        return list(self.levels(self.network(images)))
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
         outputs = torch.cat(
@@ -116,7 +115,7 @@ class TextBoxes(Detector):
 
     def decode(self, maps: Sequence[Points], floor: float) -> list[Detection]:
         """The first stage of the cascade, on upright boxes. The second is every detector's."""
-        levels = zip(maps, self.config.strides(_FINEST), strict=True)
+        levels = zip(maps, LEVELS, strict=True)
         boxes = np.concatenate(
             [default_boxes(*m.shape[:2], s, self.config.aspects) for m, s in levels]
         )

@@ -26,25 +26,30 @@ Targets = dict[str, Points]
 FLOOR_SHARE = 0.75  # of a threshold, where no floor is given
 
 SMALL: dict[str, Any] = {
+    "backbone": "resnet18.a1_in1k",
+    "merges": (96, 48),
+    "frozen": ("conv1", "bn1", "layer1"),
+    "side": 256,
+    "scales": (1, 0.5, 0.25),
+    "calibrate": True,
+    "batch_size": 8,
+    "learning_rate": 2e-3,
+}
+QUICK: dict[str, Any] = SMALL | {
     "backbone": "mobilenetv4_conv_small.e2400_r224_in1k",
     "merges": (96, 48, 32),
     "neck": "summed",
     "frozen": ("conv_stem", "bn1", "*.dw_*.conv"),  # A CPU is slow to train depthwise weights.
-    "side": 256,
     "zoom": (0.7, 2.2),
     "tilt": 20,
     "spoiled": 0.2,
-    "scales": (1, 0.5, 0.25),
-    "calibrate": True,
-    "batch_size": 8,
+    "average": 0.1,
     "learning_rate": 3e-3,
 }
 PAPER: dict[str, Any] = {
     "backbone": "resnet50.a1_in1k",
     "merges": (128, 64, 32),
     "side": 512,
-    "tilt": 20,
-    "spoiled": 0.5,
     "calibrate": True,
     "batch_size": 24,
     "learning_rate": 5e-4,

@@ -16,12 +16,13 @@ from synthgen.surfaces.hub import explaining_failure
 from .config import DetectorConfig
 from .grids import STRIDE
 
+LEVELS = 8, 16, 32  # pixels to a cell, for the methods that predict at several sizes
 Head = Callable[[list[int]], nn.Module]
 """Makes a method's output layers, given the channels of the neck's levels."""
 
 
-def convolution(before: int, after: int, size: int) -> nn.Sequential:
-    layer = nn.Conv2d(before, after, size, padding=size // 2, bias=False)
+def convolution(before: int, after: int, size: int, stride: int = 1) -> nn.Sequential:
+    layer = nn.Conv2d(before, after, size, stride, size // 2, bias=False)
     return nn.Sequential(layer, nn.BatchNorm2d(after), nn.ReLU(inplace=True))
 
 
@@ -67,7 +68,7 @@ class Network(nn.Module):
     the method's `head`, which the method calls."""
 
     def __init__(
-        self, config: DetectorConfig, pretrained: bool, head: Head, finest: int = STRIDE
+        self, config: DetectorConfig, pretrained: bool, head: Head | None, finest: int = STRIDE
     ) -> None:
         super().__init__()
         self.backbone = _backbone(config, pretrained and config.pretrained)
@@ -93,7 +94,7 @@ class Network(nn.Module):
             before = after
             self.channels.insert(0, after)
         self.last = convolution(before, before, 3)
-        self.head = head(self.channels)
+        self.head = head(self.channels) if head else nn.Identity()
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def train(self, mode: bool = True) -> Self:
@@ -125,25 +126,25 @@ def dense_head(values: int, stride: int) -> Head:
     return head
 
 
-class _EachLevel(nn.ModuleList):
-    def forward(self, levels: list[Tensor]) -> list[Tensor]:
-        return [layer(level) for layer, level in zip(self, levels, strict=True)]
+class Levels(nn.Module):
+    """So many values for each cell at each of `LEVELS`. As in SSD, a strided convolution makes a
+    level that the backbone does not reach."""
 
+    def __init__(self, channels: list[int], values: int, kernel: tuple[int, int]) -> None:
+        super().__init__()
+        width, padding = channels[0], (kernel[0] // 2, kernel[1] // 2)
+        self.steps = nn.ModuleList(
+            nn.Identity() if own == width else convolution(own, width, 1) for own in channels
+        )
+        self.steps.extend(convolution(width, width, 3, 2) for _ in LEVELS[len(channels) :])
+        self.head = nn.ModuleList(nn.Conv2d(width, values, kernel, padding=padding) for _ in LEVELS)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-def level_heads(values: int, kernel: tuple[int, int]) -> Head:
-    """So many values for each cell of every level. A wide level is narrowed first."""
-
-    def head(channels: list[int]) -> nn.Module:
-        layers = _EachLevel()
-        for own in channels:
-            narrow = min(own, 2 * channels[0])
-            last = nn.Conv2d(narrow, values, kernel, padding=(kernel[0] // 2, kernel[1] // 2))
-            layers.append(
-                last if own == narrow else nn.Sequential(convolution(own, narrow, 1), last)
-            )
-        return layers
-
-    return head
+    def forward(self, features: list[Tensor]) -> list[Tensor]:
+        levels: list[Tensor] = []
+        for number, step in enumerate(self.steps):
+            levels.append(step(features[number] if number < len(features) else levels[-1]))
+        return [as_map(head(level)) for head, level in zip(self.head, levels, strict=True)]
 
 
 def as_map(outputs: Tensor) -> Tensor:
