@@ -29,4 +29,5 @@ lint: .venv/dev
 
 .venv/dev: .venv/base
 	$(BIN)/pip install --quiet --editable ".[all,dev]"
+	mkdir -p .venv/typing/synthgen && ln -sfn ../../../trainers .venv/typing/synthgen/trainers
 	touch $@

@@ -70,6 +70,13 @@ class Warp:
             max(abs(a - d), abs(b - c)) / (bottom - top),
         )
 
+    def squareness(self) -> float:
+        """The sine of what a right angle at the origin becomes. Shear thins strokes by as much."""
+        (xx, xy, dx), (yx, yy, dy), (wx, wy, w) = self.matrix.tolist()
+        origin = complex(dx, dy) / w
+        turn = (complex(xy, yy) - origin * wy) / (complex(xx, yx) - origin * wx)
+        return float(abs(turn.imag) / abs(turn))
+
     def pixels(self, flat: Image, box: Box, size: Size, border: int = cv2.BORDER_CONSTANT) -> Image:
         """A picture of `size` that shows `flat`, which covers `box` of the flat plane."""
         x_step, y_step = (box[2] - box[0]) / flat.shape[1], (box[3] - box[1]) / flat.shape[0]

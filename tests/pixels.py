@@ -8,6 +8,7 @@ import regex
 import shapely
 
 import synthgen
+from synthgen.files import bundled
 
 # Black or coloured letters straight on the ground, with nothing else in the picture.
 BARE = {
@@ -36,6 +37,13 @@ BARE = {
     "scenes.occluded": 0,
     "scenes.night": 0,
 }
+
+LEVEL = {f"words.{name}": 0 for name in ("perspective", "rotated", "steep", "curved", "badge")}
+LEVEL |= {"words.vertical_latin": 0, "type.jitter": 0, "type.steps": 0}
+
+
+def font(name):
+    return next(bundled("fonts").glob(f"*/{name}.woff2"))
 
 
 def draw(count, settings=None, kind="words", recipe="default", seed=0):

@@ -1,10 +1,12 @@
 """`synthgen fit`, on crops that were drawn with known settings, and the layout that it writes."""
 
 import re
+import shutil
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
+import cv2
 import numpy as np
 import pytest
 from PIL import ImageColor
@@ -13,13 +15,14 @@ from typer.testing import CliRunner
 import synthgen
 from synthgen.cli import app
 from synthgen.errors import SynthgenError
-from synthgen.fitting import look
+from synthgen.fitting import kinds, look
 from synthgen.fitting.patterns import fit_patterns
 from synthgen.fitting.text import fit_text
 from synthgen.fontbook.catalogue import Catalogue
 from synthgen.rng import Rng
 from synthgen.text.patterns import compile_pattern
 from tests import labelled
+from tests.pixels import font
 
 PLAIN = {
     f"{section}.{name}": 0
@@ -47,10 +50,12 @@ TAGS = PLAIN | {
 @pytest.fixture(autouse=True)
 def fewer_trial_crops(monkeypatch):
     monkeypatch.setattr(look, "_DRAWN", 30)
+    monkeypatch.setattr(kinds, "_FOR_EACH_SOURCE", 40)
+    monkeypatch.setattr(kinds, "_FOR_EACH_MATERIAL", 16)
 
 
-def drawn(settings, count):
-    return list(islice(synthgen.stream("words", "plain", settings, seed=5), count))
+def drawn(settings, count, recipe="plain"):
+    return list(islice(synthgen.stream("words", recipe, settings, seed=5), count))
 
 
 def matches(pattern, count, seed="drawn"):
@@ -68,7 +73,7 @@ def test_a_fit_recovers_the_design_of_codes(tmp_path):
     swatch = recipe.ink.palette[0]
     assert ImageColor.getrgb(swatch.ground) == pytest.approx((192, 32, 32), abs=35)
     assert ImageColor.getrgb(swatch.ink) == pytest.approx((255, 255, 160), abs=45)
-    labels = {s.label for s in islice(synthgen.stream("words", tmp_path / "r.toml"), 40)}
+    labels = {s.label for s in islice(synthgen.stream("words", tmp_path / "r.toml", seed=0), 40)}
     assert all(re.fullmatch(r"K[A-Z]{2}\d{4}", label) for label in labels)
     assert len(labels) == 40 and labels.isdisjoint(sample.label for sample in real)
 
@@ -89,6 +94,45 @@ def test_a_fit_follows_soft_small_words_and_repeats_itself(tmp_path):
     assert out.read_text() == "mine"
     assert CliRunner().invoke(app, [*command, "--overwrite"]).exit_code == 0
     assert out.read_bytes() == first
+
+
+def fitted(real, tmp_path, **options):
+    return synthgen.fit(
+        labelled.stored(tmp_path / "real", real, "words"), tmp_path / "out/r.toml", **options
+    )
+
+
+def test_a_fit_finds_the_segments_of_a_display(tmp_path, caplog):
+    recipe = fitted(drawn({}, 50, "lcd"), tmp_path)
+    assert recipe.type.glyphs.keys() & {"segments7", "segments14"} and "lcd" in recipe.ink.materials
+    assert "looks like" not in caplog.text
+
+
+def test_a_fit_finds_relief(tmp_path):
+    real = drawn({"ink.materials": "embossed", "type.glyphs": "strokes"}, 60, "embossed")
+    recipe = fitted(real, tmp_path)
+    assert max(recipe.type.glyphs, key=recipe.type.glyphs.get) == "strokes"
+    assert recipe.ink.materials["embossed"] > recipe.ink.materials["paint"]
+
+
+def test_a_fit_keeps_to_your_fonts_and_names_them_from_its_own_folder(tmp_path, monkeypatch):
+    shutil.copy(font("Oswald-Regular"), tmp_path)
+    monkeypatch.chdir(tmp_path)
+    real = drawn(TAGS | {"layout.faces": ["Oswald-Regular"]}, 30)
+    recipe = fitted(real, tmp_path, fonts=["Oswald-Regular.woff2"])
+    assert 'fonts = ["../Oswald-Regular.woff2"]' in (tmp_path / "out/r.toml").read_text("utf-8")
+    assert {sample.words[0].font for sample in drawn({}, 10, recipe)} == {"Oswald-Regular"}
+
+
+def test_a_fit_says_when_nothing_looks_like_the_crops(tmp_path, caplog):
+    random, real = np.random.default_rng(0), []
+    for sample in drawn(TAGS, 30):
+        cells = random.integers(0, 2, (8, sample.width // 4), np.uint8) * 255
+        code = cv2.resize(cells, (sample.width, sample.height), interpolation=cv2.INTER_NEAREST)
+        real.append(replace(sample, encoded=cv2.imencode(".png", code)[1].tobytes()))
+    fitted(real, tmp_path)
+    assert "nothing that synthgen draws looks like these crops" in caplog.text
+    assert "# Nothing that synthgen draws" in (tmp_path / "out/r.toml").read_text("utf-8")
 
 
 def test_colours_alone_need_no_labels(tmp_path):

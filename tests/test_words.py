@@ -1,33 +1,33 @@
 """The label of a crop is true, judged from its pixels."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
 from synthgen.errors import SynthgenError
-from synthgen.files import bundled
 from synthgen.languages import SCRIPTS
 from synthgen.photos import find_photos, load_photo
+from synthgen.recipe.load import load_recipe
+from synthgen.render.crops.planning import CropPlan
+from synthgen.render.crops.renderer import WordRenderer
+from synthgen.run.preparation import prepare
 from tests.pixels import (
     BARE,
+    LEVEL,
     assert_boxes_fit,
     assert_well_formed,
     centres,
     corpus,
     draw,
+    font,
     grey,
     inside,
     solid,
 )
-
-LEVEL = {f"words.{name}": 0 for name in ("perspective", "rotated", "steep", "curved", "badge")}
-LEVEL |= {"type.jitter": 0, "type.steps": 0}
-
-
-def font(name):
-    return next(bundled("fonts").glob(f"*/{name}.woff2"))
 
 
 def assert_fits_on_white(sample):
@@ -111,6 +111,8 @@ def test_a_curved_word_has_a_polygon_and_a_mask_that_follow_it(tmp_path):
         "words.cylinder": 0,
         "words.perspective": 1,
         "type.curve_by": 100,
+        "type.paths": "arc",
+        "words.vertical_latin": 0,
     }
     for sample in draw(30, settings):
         (word,) = sample.words
@@ -172,12 +174,60 @@ def test_neighbours_show_only_as_fragments(tmp_path):
     assert crowded > 50
 
 
+def test_a_neighbour_is_another_word(tmp_path):
+    settings = BARE | LEVEL | corpus(tmp_path, "OOOO", "HHHH") | {"words.neighbours": 1}
+    job = prepare("words", load_recipe("plain", settings | {"words.margin": 0.6}), 0)
+    planner, pairs = WordRenderer(job).planner, set()
+    for plan in (CropPlan(index, 0) for index in range(60)):
+        for stage in planner.stages:
+            stage(plan)
+        pairs |= {
+            (plan.block.text, s.block.text, s.warp.matrix[0, 0] != 1) for s in plan.sign.strays
+        }
+    assert {("OOOO", "HHHH", True), ("OOOO", "HHHH", False), ("HHHH", "OOOO", True)} <= pairs
+
+
+def test_small_print_is_much_smaller_than_the_label(tmp_path):
+    settings = BARE | LEVEL | corpus(tmp_path, "88") | solid(tmp_path, 255) | {"masks": True}
+    settings |= {"fonts": [font("Roboto-Bold")], "words.margin": 1.5, "words.small_print": 1}
+    for sample in draw(20, settings | {"words.size": 50}):
+        strays = (grey(sample) < 128) & (cv2.dilate(sample.mask, np.ones((5, 5), np.uint8)) == 0)
+        height = np.ptp(np.flatnonzero(strays.any(axis=1)))
+        assert 0 < height < 0.5 * np.ptp(sample.words[0].quad[:, 1])
+
+
+@pytest.mark.parametrize("count", [7, 90, 218])
+def test_ten_crops_a_photo_use_nearly_all_photos(count, tmp_path):
+    for number in range(count):
+        cv2.imwrite(str(tmp_path / f"{number}.png"), np.full((40, 60, 3), number, np.uint8))
+    samples = draw(10 * count, {"backgrounds": [tmp_path], "surfaces.existing_text": False})
+    assert len({sample.background.file for sample in samples}) >= 0.98 * count
+
+
+@pytest.mark.parametrize("own_photo", [0, 1])
+def test_a_photos_own_text_never_shows_in_a_crop(own_photo, tmp_path):
+    photo = np.full((300, 400, 3), 255, np.uint8)
+    photo[100:180, 120:300] = 235
+    cv2.imwrite(str(tmp_path / "sign.png"), photo)
+    settings = BARE | {"backgrounds": [tmp_path], "surfaces.existing_text": False, "masks": True}
+    settings |= {"words.own_photo": own_photo, "words.busy": 1, "words.textured": 1}
+    job = prepare("words", load_recipe("plain", settings | {"ink.contrast": 100}), 0)
+    quad = np.array([(120, 100), (300, 100), (300, 180), (120, 180)]) / (400, 300)
+
+    def showing(texts):
+        samples = WordRenderer(replace(job, own_text=[texts])).render(range(256), Counter())
+        return sum(np.ptp(grey(s)[s.mask == 0]) > 2 for s in samples)
+
+    assert showing(quad[None]) == 0 and showing(quad[None][:0]) > 10
+
+
 def test_to_image_maps_the_photo_onto_the_crop(tmp_path):
     y, x = np.mgrid[:900, :1500]
     cv2.imwrite(str(tmp_path / "ramp.png"), np.dstack((x * 0, y / 4, x / 6)).astype(np.uint8))
     (photo,) = find_photos([tmp_path])
     assert load_photo(photo).shape[1] < 1500
-    for sample in draw(20, BARE | {"backgrounds": [tmp_path], "words.margin": 0.3}):
+    settings = BARE | {"backgrounds": [tmp_path], "words.margin": 0.3}
+    for sample in draw(20, settings | {"surfaces.existing_text": False}):
         x, y, _ = np.linalg.solve(sample.background.to_image, (2.5, 2.5, 1))
         assert sample.image[2, 2, :2] == pytest.approx((x / 6, y / 4), abs=2)
 

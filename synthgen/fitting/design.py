@@ -1,7 +1,7 @@
 """The `[layout]` of codes that share one design."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,17 +13,24 @@ from synthgen.fontbook.catalogue import Catalogue
 
 _MOST_CROPS = 200
 _USUAL_PITCH = 0.62  # ems
+_FEWEST_SKIPS = 0.04  # of the crops; as many may be characters that were found in the wrong place
 _NARROW = "1Iil"
 
 
-def fit_design(crops: Sequence[Measured], catalogue: Catalogue) -> dict[str, Any]:
+def fit_design(
+    crops: Sequence[Measured], catalogue: Catalogue, glyphs: Collection[str]
+) -> dict[str, Any]:
+    if any(name.startswith("segments") for name in glyphs):
+        return {}  # They bring their own cells, in which a 1 is off centre.
     specimens = Specimens(catalogue)
     step = len(crops) // _MOST_CROPS + 1
     tried = (find_characters(crop.label, crop.strip, specimens) for crop in crops[::step])
     found = [crop for crop in tried if crop]
     if not found:
         return {}
-    settings: dict[str, Any] = {"layout.faces": likest_faces(found, specimens)}
+    settings: dict[str, Any] = {}
+    if list(glyphs) == ["font"]:
+        settings["layout.faces"] = likest_faces(found, specimens)
     # A side gets a quarter of the range on average; its rows, which are usually tighter, as much.
     ends = [_ends(crop) for crop in found]
     settings["words.margin"] = 0, round(min(2 * float(np.median(ends)), 2), 2)
@@ -42,6 +49,9 @@ def fit_design(crops: Sequence[Measured], catalogue: Catalogue) -> dict[str, Any
     # Most fonts give all digits one width, so a few crops should be proportional in any case.
     if not narrow or np.median(narrow) > 0.93:
         settings["layout.fixed_pitch"] = 0.9
+    skips = np.mean([_skips_a_cell(crop) for crop in found])
+    if not gaps and skips > _FEWEST_SKIPS:
+        settings["layout.skip"] = round(float(skips), 2)
     if gaps:
         dots = [_is_dotted(crop, place) for crop in found for place in gaps]
         settings |= {"layout.gaps": gaps, "layout.dot": round(float(np.mean(dots)), 2)}
@@ -64,6 +74,11 @@ def _pitches(crop: Found) -> dict[int, float]:
     }
     usual = float(np.median(list(steps.values()) or [1]))
     return {place: step / usual for place, step in steps.items()}
+
+
+def _skips_a_cell(crop: Found) -> bool:
+    pitches = list(_pitches(crop).values())
+    return len(pitches) > 1 and max(pitches) > 1.75 * min(pitches)
 
 
 def _is_dotted(crop: Found, place: int) -> bool:

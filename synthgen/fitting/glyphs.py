@@ -17,6 +17,7 @@ from synthgen.typeset.font import CAP_HEIGHT, Font
 ROWS = 20  # pixels from the baseline to the top of a capital
 _COLUMNS = 14
 _LIKEST, _SPECIALISTS = 12, 8
+_FANCY = "script", "handwriting", "blackletter", "decorative", "inline"
 _WIDTHS = np.linspace(0.45, 1.25, 7)  # of a character, in average shares of the crop
 
 
@@ -34,7 +35,8 @@ class Specimens:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        faces = [face for face in catalogue.faces if catalogue.can_draw(face, "0A")]
+        faces = [face for face in catalogue.faces if catalogue.can_draw(face, "0")]
+        faces = [face for face in faces if face.style not in _FANCY] or faces
         self.faces = list({face.name: face for face in faces}.values())
         self._fonts = [Font(face, weight=500) for face in self.faces]
         self.of = cache(self._draw_all)

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from synthgen.fitting.colours import Colours, fit_palette
 from synthgen.fitting.measures import Figures, Measured, measure
+from synthgen.fitting.trials import trial
 from synthgen.paint.colour import LUMA
-from synthgen.recipe.load import load_recipe
-from synthgen.render.crops.renderer import WordRenderer
-from synthgen.run.preparation import prepare
+from synthgen.sample import Sample
 
 Column = NDArray[np.float64]
 Columns = dict[str, Column]
@@ -56,6 +55,7 @@ _KNOBS = {
     "width": _Knob("stretch", _log_at(50), 0.8, 0, math.log(0.6), math.log(1.6)),
     "least_margin": _Knob("margin", _at(20), 0.6, 0.05, 0, 1),
     "most_margin": _Knob("margin", _at(75), 3, 0.3, 0, 2.5),
+    "side_margin": _Knob("ends", _at(85), 6, 0, 0, 3),
     "rotation": _Knob("tilt", _scatter, 4, 8, 1, 40),
     "slant": _Knob("lean", lambda column: (np.abs(column) > _ASKEW).mean(), 1, 0.1, 0, 1),
     "least_blur": _Knob("blur", _at(25), 0.4, 0.01, 0, 0.08),
@@ -65,6 +65,7 @@ _KNOBS = {
     "contrast": _Knob("contrast", _log_at(50), 1, 0.1, 0, 0.5),
     "boldness": _Knob("boldness", np.mean, 6, 0.4, 0, 1),
     "clutter": _Knob("clutter", _at(50), 8, 0.5, 0.1, 1),
+    "pictures": _Knob("clutter", _at(85), 3, 0, 0, 0.4),
     "rules": _Knob("rules", np.mean, 0.7, 0.3, 0, 0.9),
 }
 
@@ -74,24 +75,23 @@ def columns(crops: Sequence[Measured]) -> Columns:
 
 
 def fit_look(
-    crops: Sequence[Measured], given: dict[str, Any], designed: bool
-) -> tuple[dict[str, Any], Columns]:
-    """`given` with the fitted settings, and the figures of crops that are drawn with them."""
+    crops: Sequence[Measured], given: dict[str, Any], designed: bool, rounds: int = len(_DAMPING)
+) -> tuple[dict[str, Any], list[Sample]]:
+    """`given` with the fitted settings, and some crops that are drawn with them."""
     real = columns(crops)
     values = {name: knob.start for name, knob in _KNOBS.items()}
-    for number, damping in enumerate((*_DAMPING, 0)):
+    for number, damping in enumerate((*_DAMPING[:rounds], 0)):
         settings = _look(values, crops, real, given, designed)
-        drawn = columns(_draw(settings, number))
+        samples = [sample for sample, _ in trial(settings, _DRAWN, number)]
+        drawn = columns(measured(samples))
         for name, knob in _KNOBS.items():
             short = knob.summary(real[knob.figure]) - knob.summary(drawn[knob.figure])
             turned = values[name] + damping * knob.gain * float(short)
             values[name] = min(max(turned, knob.lowest), knob.highest)
-    return settings, drawn
+    return settings, samples
 
 
-def _draw(settings: dict[str, Any], seed: int) -> list[Measured]:
-    recipe = load_recipe("plain", settings | {"words.vertical": 0})
-    samples = WordRenderer(prepare("words", recipe, seed)).render(range(_DRAWN), Counter())
+def measured(samples: Sequence[Sample]) -> list[Measured]:
     return [crop for sample in samples if (crop := measure(sample.image, sample.label))]
 
 
@@ -114,7 +114,7 @@ def _look(
         "type.embolden": max(1.5 * bold - 0.5, 0),
         "type.slant": knobs["slant"],
         "type.outline": float(np.mean([crop.colours.outline is not None for crop in crops])),
-        "ink.contrast": (round(np.clip(np.percentile(real["contrast"], 3), 30, 120)), 255),
+        "ink.contrast": (round(np.clip(np.percentile(real["contrast"], 3), 25, 120)), 255),
         "ink.palette": fit_palette(
             [_stronger(crop.colours, math.exp(knobs["contrast"])) for crop in _believed(crops)],
             _SWATCHES,
@@ -122,6 +122,7 @@ def _look(
         "light.uneven": clutter,
         "light.shade": 0.15 * clutter,
         "light.dull": 0.15,  # The palette holds the real light already.
+        "light.dim": 0.08,
         "camera.defocus": 0.9,
         "camera.defocus_by": span(knobs["least_blur"], soft),
         "camera.motion": min(4 * soft, 0.15),
@@ -134,7 +135,11 @@ def _look(
         "words.perspective": 0.6 * askew,
         "words.curved": 0 if designed else 0.1 * askew,
         "words.textured": clutter,
-        "words.photo": 0 if designed else 0.1 * clutter,
+        "words.photo": knobs["pictures"],
+        "words.busy": 0.7,
+        "words.split": knobs["pictures"] / 2,
+        "words.side_margin": (0, knobs["side_margin"]),
+        "words.clipped": 0.3,
     }
     if leans.size:
         settings["type.slant_by"] = tuple(np.percentile(leans, (8, 92)).clip(-45, 45).tolist())
@@ -148,7 +153,8 @@ def _look(
         settings |= {"words.neighbours": 0, "words.rule": knobs["rules"] / 2}
     else:
         settings |= {"words.neighbours": knobs["rules"] / 2, "words.rule": knobs["rules"]}
-    return given | {key: _rounded(value) for key, value in settings.items()}
+    fitted = {key: _rounded(value) for key, value in settings.items()}
+    return fitted | given | {"words.margin": fitted["words.margin"]}
 
 
 def _believed(crops: Sequence[Measured]) -> list[Measured]:

@@ -21,6 +21,8 @@ class Figures(NamedTuple):
     """The crop's width for each character, in heights of the text."""
     margin: float
     """The share of the crop's height that the text leaves free."""
+    ends: float
+    """The same of its width."""
     tilt: float
     lean: float
     blur: float
@@ -64,6 +66,7 @@ def measure(image: Image, label: str) -> Measured | None:
         height=len(image),
         stretch=image.shape[1] / len(image) * HEIGHT / len(band) / len(label),
         margin=1 - len(band) / HEIGHT,
+        ends=_free_ends(band),
         tilt=pose.tilt,
         lean=pose.lean,
         blur=span / max(steepest, 0.5) / len(band),
@@ -74,6 +77,12 @@ def measure(image: Image, label: str) -> Measured | None:
         rules=_rules(pose, span),
     )
     return Measured(label, figures, colours, strip)
+
+
+def _free_ends(band: Floats) -> float:
+    edges = np.abs(cv2.Sobel(band, cv2.CV_32F, 1, 0)).mean(axis=0)
+    first, last = np.flatnonzero(edges >= 0.35 * np.percentile(edges, 95))[[0, -1]]
+    return float(1 - (last - first) / len(edges))
 
 
 def _rules(pose: Pose, span: float) -> int:

@@ -23,10 +23,10 @@ from synthgen.typeset.clusters import scripts_of
 _STANDARD_TABLE = 3688  # the sum of JPEG's luminance table at quality 50
 
 
-def read_crops(paths: Sequence[Path], most: int | None) -> Iterator[Sample]:
+def read_crops(paths: Sequence[Path], most: int | None, format: str | None) -> Iterator[Sample]:
     """Up to `most` from all through each set."""
     for path in paths:
-        data = open_data(path)
+        data = open_data(path, format=format)
         if data.kind != "words":
             raise SynthgenError(f"{path}: holds scenes; cut crops with `synthgen export --crops`")
         yield from readable_samples(data, most)

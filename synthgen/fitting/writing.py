@@ -40,6 +40,8 @@ def comparison(real: Columns, drawn: Columns) -> list[str]:
 def to_toml(settings: Mapping[str, Any], notes: Sequence[str]) -> str:
     """Only `settings`, checked, in the order and with the comments of `synthgen recipe`."""
     lines = [f"# {note}".rstrip() for note in notes]
+    if fonts := settings.get("fonts"):
+        lines += ["", f"fonts = {inline(fonts)}"]
     for section_name, section in load_recipe("plain", settings):
         if not isinstance(section, BaseModel):
             continue

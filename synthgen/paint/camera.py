@@ -12,6 +12,13 @@ from synthgen.paint.coat import blurred, size_of
 from synthgen.recipe.look import CameraSettings
 from synthgen.rng import Rng
 
+_BEFORE_BLUR = 3  # times the noise, most of which the blur takes away
+# The straight part keeps dark levels apart in eight bits.
+_LEVELS = np.linspace(0, 1, 256)
+_LIGHT = 0.3 * _LEVELS + 0.7 * _LEVELS**3
+_TO_LIGHT = np.rint(255 * _LIGHT).astype(np.uint8)
+_FROM_LIGHT = np.rint(255 * np.interp(_LEVELS, _LIGHT, _LEVELS)).astype(np.uint8)
+
 
 @dataclass(slots=True)
 class Shot:
@@ -24,12 +31,14 @@ class Shot:
     reduction: float = 0
     """The scale that the picture is enlarged from."""
     defocus: float = 0
+    bloom: bool = False
     overexposure: tuple[float, float, float] | None = None
     """How far its mean goes towards white, how hard it clips, and the most gain."""
     sharpening: tuple[float, float] | None = None
     """Amount and radius."""
     noise: float = 0
     grain: float = 0
+    denoised: bool = False
 
 
 def plan_file(rng: Rng, settings: CameraSettings) -> Shot:
@@ -62,10 +71,16 @@ def plan_shot(rng: Rng, em: float, settings: CameraSettings, strength: float = 1
     if rng.chance(settings.sharpen):
         shot.sharpening = rng.within((0.4, 1.4)), 0.6 + em / 30
     shot.noise, shot.grain = rng.low_within(settings.noise), rng.random()
+    if shot.reduction or shot.defocus > 0.6:
+        shot.bloom, shot.denoised = rng.chance(settings.bloom), rng.chance(settings.denoised)
     return shot
 
 
 def photograph(image: Image, shot: Shot) -> Image:
+    if shot.denoised:
+        image = noisy(image, shot.grain, _BEFORE_BLUR * shot.noise)
+    if shot.bloom:
+        image = cv2.LUT(image, _TO_LIGHT)
     if shot.motion:
         image = _streaked(image, *shot.motion)
     if scale := shot.reduction:
@@ -73,12 +88,14 @@ def photograph(image: Image, shot: Shot) -> Image:
         small = max(round(width * scale), 2), max(round(height * scale), 2)
         image = cv2.resize(cv2.resize(blurred(image, 0.35 / scale), small), size)
     image = blurred(image, shot.defocus)
+    if shot.bloom:
+        image = cv2.LUT(image, _FROM_LIGHT)
     if shot.overexposure:
         image = _overexposed(image, *shot.overexposure)
     if shot.sharpening:
         amount, radius = shot.sharpening
         image = cv2.addWeighted(image, 1 + amount, blurred(image, radius), -amount, 0)
-    return noisy(image, shot.grain, shot.noise)
+    return image if shot.denoised else noisy(image, shot.grain, shot.noise)
 
 
 def encode(image: Image, shot: Shot) -> bytes:

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def load_recipe(
     table = source.model_dump() if isinstance(source, Recipe) else _read(source)
     for key, value in (overrides or {}).items():
         section, name = _locate(table, key)
-        section[name] = value
+        section[name] = deepcopy(value)  # A later key may reach into it.
     for key in ("fonts", "trusted_fonts", "backgrounds"):
         if isinstance(table.get(key), str | Path):
             table[key] = [table[key]]

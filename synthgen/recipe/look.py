@@ -101,12 +101,16 @@ class CameraSettings(Settings):
     """Chance of being enlarged from fewer pixels."""
     resolution: Annotated[Span, within(4, 200)] = (10, 22)
     """Pixels to the em before enlarging."""
+    bloom: Chance = 0
+    """Chance that blur acts on light and not on grey levels, so that light strokes spread."""
     overexposed: Chance = 0.12
     """Chance of clipped highlights, which thicken light strokes and thin dark ones."""
     sharpen: Chance = 0.25
     """Chance of the halos that a phone's sharpening leaves."""
     noise: Annotated[Span, within(0, 50)] = (0, 10)
     """Standard deviation in grey levels."""
+    denoised: Chance = 0
+    """Chance that noise comes before the blur, and is left as blotches, as in video."""
     format: Literal["jpeg", "png"] = "jpeg"
     """How pictures are stored."""
     quality: Annotated[IntSpan, within(1, 100)] = (40, 95)

@@ -20,8 +20,10 @@ EM = 20  # pixels
 # Round each character, the part of the picture that follows the paint has to vary by this many
 # grey levels (standard deviation). The paint has to explain the picture this well (correlation),
 # and better by the second figure over that strength: faint text is read only where it is clean.
-FAINTEST = 2.5
-LEAST_LIKENESS, _FOR_FAINT_TEXT = 0.68, 0.5
+FAINTEST = 3.0
+LEAST_LIKENESS, _FOR_FAINT_TEXT = 0.68, 0.65
+# Small text has lost detail before it is judged, so each pixel it lacks asks this much more.
+_SMALL_EM, _FOR_SMALL_TEXT = 17, 0.014
 # A piece of a letter's edge is lost where the picture, or the paint, has no step of so many levels.
 _LEAST_STEP, _LEAST_PAINTED_STEP = 5, 12
 MOST_LOST = 0.1
@@ -39,6 +41,7 @@ class Exhibit(NamedTuple):
     layers: Image
     """The finished picture, the paint's difference about 128, and the letters' coverage."""
     chars: Points
+    em: float
 
 
 def exhibit(finished: Mask, difference: Mask, face: Mask, chars: Points, em: float) -> Exhibit:
@@ -48,7 +51,7 @@ def exhibit(finished: Mask, difference: Mask, face: Mask, chars: Points, em: flo
     size = max(round(width * EM / em), 1), max(round(height * EM / em), 1)
     while layers.shape[1] > 2 * size[0]:
         layers = cv2.pyrDown(layers)
-    return Exhibit(cv2.resize(layers, size), chars * (size[0] / width, size[1] / height))
+    return Exhibit(cv2.resize(layers, size), chars * (size[0] / width, size[1] / height), em)
 
 
 def difference(painted: Image, bare: Image) -> Mask:
@@ -58,19 +61,23 @@ def difference(painted: Image, bare: Image) -> Mask:
 
 def judge(exhibits: Sequence[Exhibit]) -> list[list[int]]:
     """For each exhibit and character, its place in `FAULTS`: 0 if it can be read."""
+    if not exhibits:
+        return []
     strength, likeness, lost = measure(exhibits).T
     needed = LEAST_LIKENESS + _FOR_FAINT_TEXT / np.maximum(strength, FAINTEST)
+    counts = [len(exhibit.chars) for exhibit in exhibits]
+    needed += _FOR_SMALL_TEXT * np.repeat([max(_SMALL_EM - e.em, 0) for e in exhibits], counts)
     failed = strength < FAINTEST, likeness < needed, lost > MOST_LOST
     faults = iter(np.select(failed, (1, 2, 3)).tolist())
-    return [list(islice(faults, len(chars))) for _, chars in exhibits]
+    return [list(islice(faults, count)) for count in counts]
 
 
 def measure(exhibits: Sequence[Exhibit]) -> Points:
     """Each character's strength, likeness and lost share. Exhibits of like height share a strip."""
     strips = defaultdict(list)
-    for number, (layers, _) in enumerate(exhibits):
+    for number, (layers, *_) in enumerate(exhibits):
         strips[-(-len(layers) // 8) * 8].append(number)
-    ends = [0, *accumulate([len(chars) for _, chars in exhibits])]
+    ends = [0, *accumulate([len(chars) for _, chars, _ in exhibits])]
     figures = np.empty((ends[-1], 3))
     for height, numbers in strips.items():
         rows = [row for n in numbers for row in range(ends[n], ends[n + 1])]
@@ -81,7 +88,7 @@ def measure(exhibits: Sequence[Exhibit]) -> Points:
 def _measure_strip(exhibits: list[Exhibit], height: int) -> Points:
     pictures = [
         cv2.copyMakeBorder(layers, 0, height + _PAD - len(layers), _PAD, _PAD, cv2.BORDER_REPLICATE)
-        for layers, _ in exhibits
+        for layers, *_ in exhibits
     ]
     strip = np.concatenate(pictures, axis=1)
     finished, painted, face = cv2.split(strip)
@@ -92,10 +99,10 @@ def _measure_strip(exhibits: list[Exhibit], height: int) -> Points:
     edge = levels(edge, 100, 355)
     lost = edge * ((step < _LEAST_STEP) | (painted_step < _LEAST_PAINTED_STEP // 2))
 
-    counts = [len(chars) for _, chars in exhibits]
-    sizes = np.array([layers.shape[1::-1] for layers, _ in exhibits])
+    counts = [len(chars) for _, chars, _ in exhibits]
+    sizes = np.array([layers.shape[1::-1] for layers, *_ in exhibits])
     origins = np.repeat((sizes[:, 0] + 2 * _PAD).cumsum() - sizes[:, 0] - _PAD, counts)
-    quads, limits = np.concatenate([chars for _, chars in exhibits]), np.repeat(sizes, counts, 0)
+    quads, limits = np.concatenate([chars for _, chars, _ in exhibits]), np.repeat(sizes, counts, 0)
     left, top = (np.floor(quads.min(axis=1) - 0.5)).clip(0, limits - 1).astype(int).T
     right, bottom = (np.ceil(quads.max(axis=1) + 0.5)).clip(1, limits).astype(int).T
     left, right = left + origins, right + origins

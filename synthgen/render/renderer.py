@@ -12,6 +12,7 @@ from synthgen.sample import Sample
 from synthgen.text.writer import Writer
 
 _ATTEMPTS_TOGETHER = 3
+_FIRST_BATCH = 8
 
 
 class Renderer(ABC):
@@ -33,8 +34,11 @@ class Renderer(ABC):
 
     def render(self, indices: range, rejections: Counter[str]) -> Iterator[Sample]:
         """The samples at `indices`, from 0. Adds the reason for each draw that was no good."""
-        for start in range(0, len(indices), self.abreast):
-            yield from self._deliver(indices[start : start + self.abreast], rejections)
+        # A stream may be wanted for only a few samples, so its batches start small.
+        size = self.abreast if len(indices) <= self.abreast else min(_FIRST_BATCH, self.abreast)
+        while indices:
+            yield from self._deliver(indices[:size], rejections)
+            indices, size = indices[size:], min(2 * size, self.abreast)
 
     @abstractmethod
     def attempt(

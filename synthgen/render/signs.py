@@ -32,7 +32,7 @@ class Placed:
         """Pixels to the em, as it is seen; less for dense scripts and materials."""
         block = self.block
         warp = Warp(matrix) if self.warp.matrix is _HERE else self.warp.then(matrix)
-        return block.seen_size(*warp.stretch(block.box)) / block.style.detail
+        return block.seen_size(*warp.stretch(block.box)) * warp.squareness() / block.style.detail
 
     def char_quads(self, matrix: Matrix) -> Points:
         return project(matrix, self.quads.take(self.block.char_rows, axis=0))

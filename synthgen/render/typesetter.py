@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from synthgen.errors import SynthgenError
 from synthgen.fontbook.catalogue import Catalogue, Face
@@ -25,7 +26,16 @@ from synthgen.warp import Bend
 Glyphs = FontChoice | GlyphSource
 _FONT = "font"
 # These turn to mush at less blur than solid letters do.
-_FINE_STYLES = {"inline": 1.4, "decorative": 1.3, "blackletter": 1.3, "script": 1.2, "segment": 1.1}
+_FINE_STYLES = {
+    "inline": 1.4,
+    "decorative": 1.3,
+    "blackletter": 1.3,
+    "script": 1.3,
+    "pixel": 1.15,
+    "handwriting": 1.1,
+    "stencil": 1.1,
+    "segment": 1.1,
+}
 
 
 def catalogue_of(recipe: Recipe) -> Catalogue:
@@ -66,7 +76,7 @@ class Typesetter:
             source = GLYPHS.items.get(name)
             if source and not vertical and source.characters >= set(text.string) - {"\n"}:
                 return source(rng, style)
-        return self._fonts(rng, text, style, needs.weight)
+        return self._fonts(rng, text, style, needs)
 
     def set(self, rng: Rng, string: str, glyphs: Glyphs) -> Block:
         rows: Sequence[Row | FigureRow] = (
@@ -106,21 +116,27 @@ class Typesetter:
             return None
         return self._paths.draw(rng)(rng, block.width, block.height, self._type)
 
-    def _fonts(self, rng: Rng, text: Text, style: Style, weight: float) -> FontChoice:
+    def _fonts(self, rng: Rng, text: Text, style: Style, needs: Needs) -> FontChoice:
         catalogue, line = self._catalogue, text.string.replace("\n", " ")
         face: Face | None = None
         if self._faces:
             able = [face for face in self._faces if catalogue.can_draw(face, line)]
             face = rng.pick(able or self._faces)
-        elif abs(weight) >= 0.5:
+        elif abs(needs.weight) >= 0.5 or needs.detail > 1:
             picks = filter(None, [catalogue.pick(rng, line, text.lang) for _ in range(3)])
-            face = max(picks, key=lambda face: face.weight * weight, default=None)
+            face = max(picks, key=partial(_suitability, needs), default=None)
         fonts = FontChoice(catalogue, rng, text.string, text.lang, style, face)
         if self._faces and not able:
             fonts.allow_others()
         if fonts.only:
             style.detail *= _FINE_STYLES.get(fonts.only.face.style, 1)
         return fonts
+
+
+def _suitability(needs: Needs, face: Face) -> tuple[bool, float]:
+    """An intricate material is lost on an intricate face."""
+    clashes = needs.detail > 1 and face.style in _FINE_STYLES
+    return not clashes, face.weight * needs.weight * (abs(needs.weight) >= 0.5)
 
 
 def _adapt(rng: Rng, style: Style, needs: Needs) -> None:

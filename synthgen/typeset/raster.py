@@ -10,6 +10,7 @@ import uharfbuzz as hb
 
 from synthgen.errors import Rejected
 from synthgen.geometry import Box, Mask, Size
+from synthgen.typeset.choice import FontChoice
 from synthgen.typeset.glyphs import GlyphSource
 from synthgen.typeset.layout import Block
 from synthgen.warp import Warp
@@ -19,7 +20,9 @@ _OVERSAMPLE = 1.15
 _FINE = 4  # OpenCV's own smoothing fattens thin shapes, so paths are drawn this much larger.
 _CELL_ROOM = 0.6  # ems beside a block, for the unlit part of a 1
 _POINTS = regex.compile(r"[.,:;·]")
-_DOTTED = regex.compile(r"[ijїіё!?äëïöüÄÖÜżėİ]")
+_TWICE_DOTTED = "äëïöüÄÖÜёї:;"
+_DOTTED = regex.compile(r"[ijі!?żėİäëïöüÄÖÜёї]")
+_DOTTED_PAIR = regex.compile(_DOTTED.pattern * 2)
 
 
 class Stencil(NamedTuple):
@@ -112,7 +115,9 @@ def _draw_figures(
 
 def _require_marks_apart(block: Block, flat: Mask, scales: tuple[float, float]) -> None:
     """Thickening and tight tracking can fuse a point with a digit, or a dot with its letter."""
-    dots = block.style.embolden and _DOTTED.search(block.text)
+    font = block.fonts.only if isinstance(block.fonts, FontChoice) else None
+    thickened = font.swell if font else block.style.embolden
+    dots = (_DOTTED if thickened else _DOTTED_PAIR).search(block.text)
     if not dots and not _POINTS.search(block.text):
         return
     _, _, pieces, _ = cv2.connectedComponentsWithStats((flat > 110).view(np.uint8))
@@ -123,8 +128,9 @@ def _require_marks_apart(block: Block, flat: Mask, scales: tuple[float, float]) 
             quad = block.quads[row] * scales + (flat.shape[1] / 2, flat.shape[0] / 2)
             (left, top), (right, bottom) = quad.min(axis=0) - 1.5, quad.max(axis=0) + 1.5
             tallest = 0.5 * (bottom - top) if dotted else math.inf
-            if not any(
+            apart = sum(
                 left <= a and top <= b and c <= right and d <= bottom and d - b < tallest
                 for a, b, c, d in spans
-            ):
+            )
+            if apart < 1 + (char in _TWICE_DOTTED):
                 raise Rejected("a point or a dot ran into its neighbour")

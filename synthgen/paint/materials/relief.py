@@ -24,8 +24,7 @@ class Relief(Material):
     def choose(self, rng: Rng, settings: InkSettings, rim: float) -> None:
         self.gloss, self.bevel = rng.within(self.glosses), rng.within(self.bevels)
         self.slope, self.bare = self.sign * rng.within(self.slopes), rng.chance(self.bare_chance)
-        if self.bare and luma(self.ground) < 70:  # On black only reflections show.
-            self.gloss = max(self.gloss, 0.6)
+        self.bare &= luma(self.ground) > 60  # On black, only a few glints would show.
         self.lift, self.shadow = rng.within((0.02, 0.06)), rng.within((0.25, 0.6))
 
     @property
@@ -79,7 +78,7 @@ class Stamped(Relief):
     bare_chance, glosses, sign = 1.0, (0.2, 1.0), -1
 
     def coats(self, letters: Letters) -> list[Coat]:
-        dirt = (0.0, 0.0, 0.0), self.shadow * 0.6
+        dirt = (0.0, 0.0, 0.0) if self.bare else self.ink, self.shadow * (0.6 if self.bare else 1.4)
         return [Coat(letters.face, *dirt, height=self.rounded(letters), gloss=self.gloss)]
 
 
@@ -88,23 +87,27 @@ class Embossed(Relief):
     """Pushed up from behind, as on a bank card, with what is left of the foil on its tips."""
 
     needs = Needs(tracking=0.06, detail=1.15, weight=-0.6, glyphs=("strokes", "strokes", "font"))
-    bare_chance, glosses, bevels, slopes = 0.3, (0.5, 1.0), (0.025, 0.045), (1.2, 2.8)
+    bare_chance, glosses, bevels, slopes = 0.25, (0.4, 1.0), (0.02, 0.04), (0.6, 1.9)
 
     def choose(self, rng: Rng, settings: InkSettings, rim: float) -> None:
         super().choose(rng, settings, rim)
         foil = rng.pick((_GOLD, _SILVER, _SILVER, (255.0, 255.0, 255.0), self.ink))
-        self.ink, self.worn = scaled(foil, rng.within((0.55, 1))), rng.low_within((0, 0.9))
+        self.ink, self.worn = scaled(foil, rng.within((0.65, 1))), rng.low_within((0, 0.9))
 
     @property
     def contrast(self) -> float:
         return 0
 
     def coats(self, letters: Letters) -> list[Coat]:
-        wear = fields.clouds(self.noise, letters.size, letters.em * 0.3)
+        wear = fields.clouds(self.noise, letters.size, letters.em * 0.2)
         left = cv2.convertScaleAbs(wear, alpha=-self.worn, beta=255)
-        tips = times(levels(blurred(letters.face, letters.em * 0.025), 110, 200), left)
+        tips = times(levels(blurred(letters.face, letters.em * 0.02), 70, 170), left)
         foil = Coat(tips, None if self.bare else self.ink)
-        foil.height, foil.gloss = self.rounded(letters), self.gloss
+        # An uneven ridge glints in spots.
+        foil.height, foil.gloss = (
+            self.rounded(letters) * (0.6 + wear * np.float32(0.003)),
+            self.gloss,
+        )
         lift, shadow = letters.em * self.lift * 0.8, self.shadow * 0.7
         return [Coat(letters.face, self.ground, 0.5, self.grain, lift, shadow), foil]
 

@@ -26,104 +26,105 @@ _CLEAN = Finish()
 _MOST_CUT_OFF = 0.09  # of a character's ink
 
 
-@dataclass(slots=True)
-class Painted:
+@dataclass(slots=True, init=False)
+class Picture:
+    """Filled in from the top down, by the stages here."""
+
     plan: CropPlan
     inked: Inked
     chars: Points
-    image: Image
+    bare: Image
+    painted: Image
     difference: Mask
-
-
-@dataclass(slots=True)
-class Exposed:
-    painted: Painted
-    image: Image
+    exposed: Image
     hidden: Mask | None
-    encoded: bytes = b""
+    encoded: bytes
+    finished: Mask
+    """As it is stored, in grey."""
+    exhibit: legibility.Exhibit
+
+    def __init__(self, plan: CropPlan) -> None:
+        self.plan = plan
 
 
-def draw_ink(plan: CropPlan) -> tuple[CropPlan, Inked]:
-    matrix, size, em, clipped = plan.framing
-    if clipped:
-        _require_little_cut_off(plan)
-    return plan, ink(plan.sign, matrix, size, em)
+def draw_ink(picture: Picture) -> None:
+    sign, (matrix, size, em, _) = picture.plan.sign, picture.plan.framing
+    picture.inked = ink(sign, matrix, size, em)
+    picture.chars = picture.inked.letters.quads
+    for text in sign.texts[1:]:
+        picture.chars = np.concatenate((picture.chars, text.char_quads(matrix)))
 
 
-def _require_little_cut_off(plan: CropPlan) -> None:
-    (text,), (matrix, (width, height), _, _) = plan.sign.texts, plan.framing
+def require_little_cut_off(picture: Picture) -> None:
+    text, (matrix, (width, height), _, clipped) = picture.plan.sign.texts[0], picture.plan.framing
+    if not clipped:
+        return
     stretch = text.warp.then(matrix).stretch(text.block.box)
     rim = math.ceil(MOST_CLIPPED * max(stretch))
-    wider = shift(rim, rim).dot(matrix)
-    size = width + 2 * rim, height + 2 * rim
-    face = rasterise(text.block, text.warp.then(wider), size, stretch).face
+    warp, size = text.warp.then(shift(rim, rim).dot(matrix)), (width + 2 * rim, height + 2 * rim)
+    face = rasterise(text.block, warp, size, stretch, labelled=False).face
     cut = np.full_like(face, 255)
     cut[rim:-rim, rim:-rim] = 0
-    if max(legibility.hidden_shares(face, cut, text.char_quads(wider))) > _MOST_CUT_OFF:
+    if max(legibility.hidden_shares(face, cut, picture.chars + rim)) > _MOST_CUT_OFF:
         raise Rejected("the frame cut off too much")
 
 
-def lay_ground(work: tuple[CropPlan, Inked]) -> tuple[CropPlan, Inked, Image]:
-    plan = work[0]
-    canvas = plan.ground.paint(plan.framing.size)
+def lay_ground(picture: Picture) -> None:
+    plan = picture.plan
+    picture.bare = plan.ground.paint(plan.framing.size)
     for trim in plan.trims:
-        canvas = trim.paint(canvas)
-    return *work, canvas
+        picture.bare = trim.paint(picture.bare)
 
 
-def paint(work: tuple[CropPlan, Inked, Image]) -> Painted:
-    plan, inked, bare = work
-    image = inscribe(bare, inked.letters, plan.material, plan.sun, _CLEAN)
-    difference = legibility.difference(image, bare)
+def paint(picture: Picture) -> None:
+    plan = picture.plan
+    image = inscribe(picture.bare, picture.inked.letters, plan.material, plan.sun, _CLEAN)
+    picture.difference = legibility.difference(image, picture.bare)
     if plan.blend:
         piece, share = plan.blend
         image = cv2.addWeighted(image, 1 - share, piece.paint(plan.framing.size), share, 0)
-    chars = inked.letters.quads
-    for text in plan.sign.texts[1:]:
-        chars = np.concatenate((chars, text.char_quads(plan.framing.matrix)))
-    return Painted(plan, inked, chars, image, difference)
+    picture.painted = image
 
 
-def light(effects: Effects, painted: Painted) -> Exposed:
-    image, hidden, exposure, own = painted.image, None, painted.plan.exposure, painted.inked.own
+def light(effects: Effects, picture: Picture) -> None:
+    image, hidden, exposure, own = picture.painted, None, picture.plan.exposure, picture.inked.own
     if exposure.obstacle:
         # In the ink's colour it could pass for a stroke; in the ground's it only hides.
         colour = mean_colour(image, cv2.bitwise_not(own.whole))
         image, hidden = obstruct(image, exposure.obstacle, colour)
-        if max(legibility.hidden_shares(own.face, hidden, painted.chars)) > legibility.MOST_HIDDEN:
+        if max(legibility.hidden_shares(own.face, hidden, picture.chars)) > legibility.MOST_HIDDEN:
             raise Rejected(legibility.HIDDEN)
-    image = effects.apply(illuminate(image, exposure.lighting), exposure.effects)
-    return Exposed(painted, image, hidden)
+    picture.exposed = effects.apply(illuminate(image, exposure.lighting), exposure.effects)
+    picture.hidden = hidden
 
 
-def shoot(exposed: Exposed) -> Exposed:
-    exposed.image = photograph(exposed.image, exposed.painted.plan.exposure.shot)
-    return exposed
+def shoot(picture: Picture) -> None:
+    picture.exposed = photograph(picture.exposed, picture.plan.exposure.shot)
 
 
-def store(exposed: Exposed) -> Exposed:
-    exposed.encoded = encode(exposed.image, exposed.painted.plan.exposure.shot)
-    return exposed
+def store(picture: Picture) -> None:
+    picture.encoded = encode(picture.exposed, picture.plan.exposure.shot)
 
 
-def exhibit(exposed: Exposed) -> legibility.Exhibit:
-    painted, finished = exposed.painted, decode(exposed.encoded, cv2.IMREAD_GRAYSCALE)
-    face, em = painted.inked.own.face, painted.plan.framing.em
-    return legibility.exhibit(finished, painted.difference, face, painted.chars, em)
+def reopen(picture: Picture) -> None:
+    picture.finished = decode(picture.encoded, cv2.IMREAD_GRAYSCALE)
 
 
-def deliver(exposed: Exposed, masks: bool) -> Sample:
-    plan = exposed.painted.plan
+def exhibit(picture: Picture) -> None:
+    layers = picture.finished, picture.difference, picture.inked.own.face
+    picture.exhibit = legibility.exhibit(*layers, picture.chars, picture.plan.framing.em)
+
+
+def deliver(picture: Picture, masks: bool) -> Sample:
+    plan = picture.plan
     (matrix, size, _, clipped), ground = plan.framing, plan.ground
-    lines, words = label(
-        plan.sign.texts, matrix, plan.brief.text.lang, 0, size if clipped else None
-    )
+    lines, words = label(plan.sign.texts, matrix, plan.text.lang, 0, size if clipped else None)
     return Sample(
-        exposed.encoded,
+        picture.encoded,
         "\n".join([line.text for line in lines]),
         *size,
         lines,
         words,
         ground.piece.background(size) if ground.piece and ground.is_photo else None,
-        visible(exposed.painted.inked.own.whole, exposed.hidden) if masks else None,
+        visible(picture.inked.own.whole, picture.hidden) if masks else None,
     )

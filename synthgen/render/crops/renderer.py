@@ -1,20 +1,44 @@
-"""Plans a batch of crops, paints it, and keeps those that can be read."""
+"""Plans a batch of crops, paints it, and keeps those that can be read.
+
+A crop is a few hundred tiny calls into large libraries, and by the time one of them comes round
+again its code has left the processor's caches. So a whole batch passes each stage together.
+"""
 
 import gc
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar
 
 from synthgen.errors import Rejected
 from synthgen.render import legibility
 from synthgen.render.crops import grounds, painting
-from synthgen.render.crops.batch import Batch
-from synthgen.render.crops.painting import Exposed, Painted
-from synthgen.render.crops.planning import Brief, CropPlan, Planner
+from synthgen.render.crops.painting import Picture
+from synthgen.render.crops.planning import CropPlan, Planner
 from synthgen.render.job import Job
 from synthgen.render.renderer import Renderer
 from synthgen.sample import Sample
+
+T = TypeVar("T")
+_PAINTING = painting.draw_ink, painting.require_little_cut_off, painting.lay_ground, painting.paint
+
+
+def _through(
+    stages: Iterable[Callable[[T], None]], batch: dict[int, T], rejected: dict[int, Rejected]
+) -> dict[int, T]:
+    """Those of `batch` that pass every stage."""
+    for stage in stages:
+        passed = {}
+        for index, item in batch.items():
+            try:
+                stage(item)
+            except Rejected as rejection:
+                rejected[index] = rejection.with_traceback(None)
+            else:
+                passed[index] = item
+        batch = passed
+    return batch
 
 
 @contextmanager
@@ -30,49 +54,44 @@ def _collector_paused() -> Iterator[None]:
 
 
 class WordRenderer(Renderer):
-    chunk = grounds.CHUNK
-    abreast = 128
+    chunk = abreast = grounds.CHUNK
     attempts = 120
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.planner = Planner(job, self.writer, self.typesetter)
+        self._exposing: tuple[Callable[[Picture], None], ...] = (
+            partial(painting.light, self.effects),
+            *(painting.shoot, painting.store, painting.reopen, painting.exhibit),
+        )
 
     @_collector_paused()
     def attempt(
         self, indices: Sequence[int], attempt: int, rejections: Counter[str]
     ) -> dict[int, Sample | Rejected]:
-        briefs = Batch({index: (index, attempt) for index in indices}).through(self.planner.brief)
-        plans = self.plan(briefs)
-        painted = plans.through(painting.draw_ink).through(painting.lay_ground)
-        legible = self._photograph(painted.through(painting.paint))
-        samples = legible.through(partial(painting.deliver, masks=self.recipe.masks))
-        for index, rejected in samples.rejected.items():
-            if brief := briefs.items.get(index):
-                rejected.where = repr(brief.text.string[:60])
-        return {**samples.rejected, **samples.items}
+        rejected: dict[int, Rejected] = {}
+        plans = {index: CropPlan(index, attempt) for index in indices}
+        planned = _through(self.planner.stages, plans, rejected)
+        by_material = sorted(planned, key=lambda index: planned[index].kind.__name__)
+        painted = _through(_PAINTING, {i: Picture(planned[i]) for i in by_material}, rejected)
+        legible = self._expose(painted, {})
+        # Another light and lens cost less than painting again.
+        again = {index: picture for index, picture in painted.items() if index not in legible}
+        for index in again:
+            self.planner.expose(planned[index])
+        legible |= self._expose(again, rejected)
+        for index, rejection in rejected.items():
+            rejection.where = repr(text[:60]) if (text := plans[index].text.string) else ""
+        masks = self.recipe.masks
+        return {**rejected, **{i: painting.deliver(legible[i], masks) for i in legible}}
 
-    def plan(self, briefs: Batch[Brief]) -> Batch[CropPlan]:
-        planner = self.planner
-        composed = briefs.through(planner.choose_glyphs).through(planner.compose)
-        return composed.through(planner.frame).through(planner.dress)
-
-    def _photograph(self, painted: Batch[Painted]) -> Batch[Exposed]:
-        """Those that fail get a second light and lens, which cost less than painting again."""
-        first = self._expose(Batch(painted.items))
-        again = {index: painted.items[index] for index in first.rejected}
-        for work in again.values():
-            plan, (_, size, em, _) = work.plan, work.plan.framing
-            plan.exposure = self.planner.expose(plan.brief.rng, size, em, plan.material)
-        second = self._expose(Batch(again, painted.rejected))
-        return Batch(first.items | second.items, second.rejected)
-
-    def _expose(self, painted: Batch[Painted]) -> Batch[Exposed]:
-        lit = painted.through(partial(painting.light, self.effects))
-        exposed = lit.through(painting.shoot).through(painting.store)
-        exhibits = exposed.through(painting.exhibit).items
-        for index, faults in zip(exhibits, legibility.judge(list(exhibits.values())), strict=True):
+    def _expose(
+        self, batch: dict[int, Picture], rejected: dict[int, Rejected]
+    ) -> dict[int, Picture]:
+        exposed = _through(self._exposing, batch, rejected)
+        verdicts = legibility.judge([picture.exhibit for picture in exposed.values()])
+        for index, faults in zip(list(exposed), verdicts, strict=True):
             if fault := max(faults):
-                exposed.rejected[index] = Rejected(legibility.FAULTS[fault])
-                del exposed.items[index]
+                rejected[index] = Rejected(legibility.FAULTS[fault])
+                del exposed[index]
         return exposed

@@ -86,9 +86,9 @@ def small_print(rng: Rng, block: Block, other: Block, view: Box) -> Placed:
     return Placed.of(other, None, scale_and_shift(scale, scale, x, y))
 
 
-def board_edges(rng: Rng, block: Block, framing: Framing, view: Box, beyond: Ground) -> Trim:
+def board_edges(rng: Rng, block: Block, framing: Framing, beyond: Ground) -> Trim:
     """What lies past the edges of a straight block's board, or a stripe along them."""
-    left, top, right, bottom = view
+    left, top, right, bottom = in_view(framing)
     side, gap = rng.pick((-1, 1)), rng.within((0.03, 0.2))
     if rng.chance(_BESIDE):  # A stripe here would be an I.
         near = block.box[2] + gap
