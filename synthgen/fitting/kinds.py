@@ -17,8 +17,18 @@ _LEAST_PAINT = 0.2
 UNLIKE = 0.4
 """Real text of any kind that can be drawn lies nearer than this to what is drawn."""
 # What comes with a display, and is too rare or too small to measure.
-_DISPLAY: dict[str, Any] = {"type.subscript": 0.35, "words.small_print": 0.45, "light.glare": 0.25}
-_DISPLAY |= {"type.tracking": (0, 0.08), "layout.frame": 0, "words.rule": 0.5, "light.dim": 0.2}
+_DISPLAY: dict[str, Any] = {
+    "type.subscript": 0.45,
+    "type.tracking": (0, 0.08),
+    "layout.frame": 0,
+    "light.glare": 0.3,
+    "light.dim": 0.3,
+    "words.side_margin": (0, 1.2),
+    "words.small_print": 0.6,
+    "words.rule": 0.6,
+    "words.occluded": 0.1,
+    "words.blended": 0.25,
+}
 
 
 def fit_glyphs(

@@ -59,7 +59,7 @@ _KNOBS = {
     "rotation": _Knob("tilt", _scatter, 4, 8, 1, 40),
     "slant": _Knob("lean", lambda column: (np.abs(column) > _ASKEW).mean(), 1, 0.1, 0, 1),
     "least_blur": _Knob("blur", _at(25), 0.4, 0.01, 0, 0.08),
-    "most_blur": _Knob("blur", _at(85), 0.6, 0.05, 0.01, 0.14),
+    "most_blur": _Knob("blur", _at(85), 0.6, 0.05, 0.01, 0.11),
     "least_noise": _Knob("noise", _at(25), 1, 1, 0, 15),
     "most_noise": _Knob("noise", _at(85), 1.5, 6, 1, 30),
     "contrast": _Knob("contrast", _log_at(50), 1, 0.1, 0, 0.5),

@@ -99,7 +99,8 @@ class Typesetter:
         else:
             able = bool(glyphs.only and self._catalogue.can_draw(glyphs.only.face, text.string))
         if not able:
-            glyphs = FontChoice(self._catalogue, rng, text.string, text.lang, replace(block.style))
+            style = replace(block.style, weight=700, embolden=0.03)  # It may be very small.
+            glyphs = FontChoice(self._catalogue, rng, text.string, text.lang, style)
         if isinstance(glyphs, GlyphSource):
             return self.set(rng, text.string, glyphs)
         return lay_out([Placing(row) for row in shaped_rows(text.string, glyphs)], glyphs)

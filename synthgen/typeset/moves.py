@@ -87,7 +87,7 @@ def arrange(
         pitch = (arrangement.middle(last) - arrangement.middle(first)) / (last - first)
         arrangement.push(rng.whole((first + 1, last)), pitch)
     if ending:
-        scale = rng.within((0.5, 0.7))
+        scale = rng.within((0.45, 0.7))
         for at in range(*ending.span()):
             arrangement.resize(at, scale)
             arrangement.moves[at].y -= CAP_HEIGHT * (1 - scale) * bool(raised)

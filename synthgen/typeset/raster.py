@@ -120,7 +120,7 @@ def _require_marks_apart(block: Block, flat: Mask, scales: tuple[float, float]) 
     dots = (_DOTTED if thickened else _DOTTED_PAIR).search(block.text)
     if not dots and not _POINTS.search(block.text):
         return
-    _, _, pieces, _ = cv2.connectedComponentsWithStats((flat > 110).view(np.uint8))
+    _, _, pieces, _ = cv2.connectedComponentsWithStats((flat > 64).view(np.uint8))
     spans = [(x, y, x + width, y + height) for x, y, width, height, _ in pieces[1:].tolist()]
     for char, row in zip(block.chars, block.char_rows, strict=True):
         dotted = dots and _DOTTED.match(char)

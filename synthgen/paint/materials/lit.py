@@ -112,8 +112,12 @@ class Lcd(Material):
     def choose(self, rng: Rng, settings: InkSettings, rim: float) -> None:
         if not settings.palette and luma(self.ground) > 70:
             self.ink = mixed((15, 15, 35), self.ground, rng.low_within((0.05, 0.65)))
-        self.unlit = rng.within((0.03, 0.14)) * rng.chance(0.4)
+        self.unlit = rng.within((0.03, 0.18)) * rng.chance(0.45)
         self.lift = rng.within((0.02, 0.07)) * rng.chance(0.4)
+
+    @property
+    def sturdiness(self) -> float:
+        return 0.6
 
     def coats(self, letters: Letters) -> list[Coat]:
         shadow = 0.35 * self.contrast / (luma(self.ground) + self.contrast + 1)

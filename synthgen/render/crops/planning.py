@@ -27,7 +27,7 @@ from synthgen.typeset.layout import Block
 _ATTEMPTS_PER_TEXT = 8
 # Half of a neighbour's point would still be a point.
 _LETTERED = regex.compile(r"\w(.*\w)?")
-_UNITS = "kW kWh kWh kg km mm ml V A Hz TM No Ltd min max CE PM".split()  # noqa: SIM905
+_UNITS = "kW kWh kWh kg km mm ml V A Hz TM No Ltd min max CE PM SUM NET R".split()  # noqa: SIM905
 
 
 class Exposure(NamedTuple):
@@ -125,8 +125,8 @@ class Planner:
                     other = self._typesetter.alike(rng, Text(string, lang), block)
                     strays += [surroundings.neighbour(rng, block, other, *s, view) for s in sides]
         elif rng.chance(self._settings.small_print) and not block.style.vertical:
-            view, unit = surroundings.in_view(plan.framing), rng.pick(_UNITS)
-            if self._typesetter.can_draw(unit):
+            view, units = surroundings.in_view(plan.framing), rng.sample(_UNITS, rng.whole((1, 2)))
+            for unit in filter(self._typesetter.can_draw, units):
                 other = self._typesetter.alike(rng, Text(unit, "en"), block)
                 strays.append(surroundings.small_print(rng, block, other, view))
 

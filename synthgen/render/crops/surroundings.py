@@ -16,7 +16,7 @@ from synthgen.typeset.layout import Block
 
 # No more of a neighbour than this shows, since one that could be read would belong in the label.
 _MOST_SHOWN = 0.42
-_SMALL_PRINT = 0.25, 0.42
+_SMALL_PRINT = 0.25, 0.45
 _SPACE = 0.22
 _BESIDE, _BOTH = 0.2, 0.4
 
@@ -75,14 +75,18 @@ def neighbour(rng: Rng, block: Block, other: Block, side: int, gap: float, view:
 
 
 def small_print(rng: Rng, block: Block, other: Block, view: Box) -> Placed:
+    """On a side with room for some of it, if there is one."""
     scale = rng.within(_SMALL_PRINT) * min(block.height / 0.72, 1)
     (_, _, right, bottom), (_, _, own_right, own_bottom) = block.box, other.box
-    if view[2] - right > 0.35 and rng.chance(0.6):
-        x = right + rng.within((0.12, 0.35)) + scale * own_right
-        y = rng.within((-1, 1)) * (bottom - scale * own_bottom)
-    else:
+    rooms = [max(abs(view[side]) - block.box[2 + side % 2] - 0.1, 1e-3) for side in range(4)]
+    (side,) = rng.choices(range(4), rooms)
+    sign = 1 if side > 1 else -1
+    if side % 2:
         x = rng.within((view[0], view[2]))
-        y = rng.pick((-1, 1)) * (bottom + _gaps(rng, block)[1] + scale * own_bottom)
+        y = sign * (bottom + _gaps(rng, block)[1] + scale * own_bottom)
+    else:
+        x = sign * (right + rng.low_within((0.1, 0.8)) + scale * own_right)
+        y = rng.within((-1.3, 1.3)) * (bottom - scale * own_bottom)
     return Placed.of(other, None, scale_and_shift(scale, scale, x, y))
 
 

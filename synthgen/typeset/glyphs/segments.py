@@ -45,10 +45,10 @@ class SevenSegments(GlyphSource):
 
     def __init__(self, rng: Rng, style: Style) -> None:
         super().__init__(rng, style)
-        style.slant = style.slant or math.tan(math.radians(rng.pick((0, 4, 6, 8, 10, 12))))
+        style.slant = style.slant or math.tan(math.radians(rng.pick((0, 2, 4, 6, 8, 10))))
         self._thick, self._width = rng.within(self._thicknesses), rng.within(self._widths)
         self._bars = rng.within((0.75, 1.1))  # Level bars, against upright ones.
-        self._gap, self._spacing = rng.low_within((0.002, 0.03)), rng.within((0.09, 0.22))
+        self._gap, self._spacing = rng.low_within((0.002, 0.03)), rng.low_within((0.06, 0.22))
         self._variant, self._point = rng.random(), self._thick * rng.within((0.9, 1.2)) + 0.02
         # A point lies between two cells, which move apart only as far as they must.
         self._clear = max(self._spacing - self._point, rng.within((0.1, 0.16))) / 2
