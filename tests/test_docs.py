@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -25,6 +26,13 @@ def test_links_lead_to_files_and_headings():
                 headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
                 slugs = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
                 assert anchor in slugs, (page.name, anchor)
+
+
+def test_every_package_is_listed_for_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    for top, prefix in (("synthgen", ()), ("trainers", ("synthgen",))):
+        for file in (ROOT / top).rglob("__init__.py"):
+            assert ".".join((*prefix, *file.parent.relative_to(ROOT).parts)) in listed["packages"]
 
 
 def test_the_settings_page_is_current():

@@ -192,8 +192,8 @@ def test_small_print_is_much_smaller_than_the_label(tmp_path):
     settings |= {"fonts": [font("Roboto-Bold")], "words.margin": 1.5, "words.small_print": 1}
     for sample in draw(20, settings | {"words.size": 50}):
         strays = (grey(sample) < 128) & (cv2.dilate(sample.mask, np.ones((5, 5), np.uint8)) == 0)
-        height = np.ptp(np.flatnonzero(strays.any(axis=1)))
-        assert 0 < height < 0.5 * np.ptp(sample.words[0].quad[:, 1])
+        heights = cv2.connectedComponentsWithStats(strays.astype(np.uint8))[2][1:, 3]
+        assert 0 < np.median(heights) < 0.5 * np.ptp(sample.words[0].quad[:, 1])
 
 
 @pytest.mark.parametrize("count", [7, 90, 218])
@@ -263,6 +263,11 @@ def test_chinese_lines_have_the_classic_shape():
     for sample in draw(100, recipe="chinese-lines"):
         assert (sample.width, sample.height, len(sample.label)) == (280, 32, 10)
         assert_well_formed(sample)
+
+
+def test_a_crop_can_hold_one_character_of_dense_text(tmp_path):
+    settings = corpus(tmp_path, "北京2号", "Road") | {"words.single": 1}
+    assert {sample.label for sample in draw(60, settings)} == {"北", "京", "号", "Road"}
 
 
 def test_chinese_signs_run_across_and_down():

@@ -8,6 +8,7 @@ from synthgen.fitting.likeness import compare, normalised, shapes, surfaces
 from synthgen.fitting.trials import trial
 from synthgen.geometry import Floats
 from synthgen.paint.materials import MATERIALS
+from synthgen.paint.materials.flat import Paint
 from synthgen.typeset.glyphs import GLYPHS
 
 _FOR_EACH_SOURCE, _FOR_EACH_MATERIAL = 100, 40  # trial crops
@@ -56,7 +57,12 @@ def fit_glyphs(
 
 def fit_materials(real: Sequence[Floats], given: dict[str, Any]) -> dict[str, Any]:
     """Nothing, if paint serves."""
-    names = {kind: name for name, kind in MATERIALS.items.items()}
+    # Patches are compared in grey, which cannot tell one fill of paint from another.
+    names = {
+        kind: name
+        for name, kind in MATERIALS.items.items()
+        if getattr(kind, "fill", Paint.fill) is Paint.fill
+    }
     even = dict.fromkeys(names.values(), 1) | {"paint": 3}
     settings = {"type.glyphs": "font"} | given | {"ink.materials": even}
     drawn = trial(settings, _FOR_EACH_MATERIAL * sum(even.values()))

@@ -16,6 +16,8 @@ class WordSettings(Settings):
     """How much text a crop holds."""
     lines: Annotated[IntSpan, within(1, 20)] = (1, 1)
     """How many lines that text is broken into, where it can be."""
+    single: Chance = 0
+    """Chance that a crop holds only one of its Chinese, Japanese or Korean characters."""
     size: Annotated[Span, within(8, 256)] = (18, 39)
     """Pixels to the em."""
     height: Annotated[int, Field(ge=0, le=MAX_SIDE)] = 0

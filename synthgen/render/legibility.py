@@ -20,10 +20,10 @@ EM = 20  # pixels
 # Round each character, the part of the picture that follows the paint has to vary by this many
 # grey levels (standard deviation). The paint has to explain the picture this well (correlation),
 # and better by the second figure over that strength: faint text is read only where it is clean.
-FAINTEST = 3.0
+FAINTEST = 2.5
 LEAST_LIKENESS, _FOR_FAINT_TEXT = 0.68, 0.65
 # Small text has lost detail before it is judged, so each pixel it lacks asks this much more.
-_SMALL_EM, _FOR_SMALL_TEXT = 17, 0.014
+SMALL_EM, _FOR_SMALL_TEXT = 17, 0.014
 # A piece of a letter's edge is lost where the picture, or the paint, has no step of so many levels.
 _LEAST_STEP, _LEAST_PAINTED_STEP = 5, 12
 MOST_LOST = 0.1
@@ -66,7 +66,7 @@ def judge(exhibits: Sequence[Exhibit]) -> list[list[int]]:
     strength, likeness, lost = measure(exhibits).T
     needed = LEAST_LIKENESS + _FOR_FAINT_TEXT / np.maximum(strength, FAINTEST)
     counts = [len(exhibit.chars) for exhibit in exhibits]
-    needed += _FOR_SMALL_TEXT * np.repeat([max(_SMALL_EM - e.em, 0) for e in exhibits], counts)
+    needed += _FOR_SMALL_TEXT * np.repeat([max(SMALL_EM - e.em, 0) for e in exhibits], counts)
     failed = strength < FAINTEST, likeness < needed, lost > MOST_LOST
     faults = iter(np.select(failed, (1, 2, 3)).tolist())
     return [list(islice(faults, count)) for count in counts]

@@ -20,7 +20,7 @@ from synthgen.render.signs import Inscription, Placed, underline
 from synthgen.render.typesetter import Glyphs, Typesetter
 from synthgen.rng import Rng
 from synthgen.text.writer import Text, Writer
-from synthgen.typeset.clusters import wrap
+from synthgen.typeset.clusters import split_clusters, wrap
 from synthgen.typeset.layout import Block
 
 # Keeping the text and the material for a few attempts stops hard ones from becoming rare.
@@ -80,6 +80,9 @@ class Planner:
         index, (round_number, repeat) = plan.turn[0], divmod(plan.turn[1], _ATTEMPTS_PER_TEXT)
         rng = Rng(f"{self._seed}/word/{index}/{round_number}")
         plan.text = self._writer.draw(rng, index, self._settings.unit)
+        if rng.chance(self._settings.single) and not self._recipe.text.once:
+            dense = [c.text for c in split_clusters(plan.text.string) if c.script == "CJK"]
+            plan.text = Text(rng.pick(dense), plan.text.lang) if dense else plan.text
         plan.kind = self._typesetter.materials.draw(rng)
         plan.rng = Rng(f"{rng.random()}/{repeat}") if repeat else rng
 

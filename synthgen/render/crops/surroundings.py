@@ -76,7 +76,7 @@ def neighbour(rng: Rng, block: Block, other: Block, side: int, gap: float, view:
 
 def small_print(rng: Rng, block: Block, other: Block, view: Box) -> Placed:
     """On a side with room for some of it, if there is one."""
-    scale = rng.within(_SMALL_PRINT) * min(block.height / 0.72, 1)
+    scale = rng.within(_SMALL_PRINT) * min(block.height, 0.75) / max(other.height, 0.75)
     (_, _, right, bottom), (_, _, own_right, own_bottom) = block.box, other.box
     rooms = [max(abs(view[side]) - block.box[2 + side % 2] - 0.1, 1e-3) for side in range(4)]
     (side,) = rng.choices(range(4), rooms)

@@ -13,6 +13,7 @@ from synthgen.paint.light import Lighting, plan_glow, plan_lighting
 from synthgen.paint.materials import Material
 from synthgen.paint.obstacles import Obstacle, plan_obstacle
 from synthgen.paint.painter import Finish, Sun, plan_sun
+from synthgen.render.legibility import SMALL_EM
 from synthgen.render.renderer import Renderer
 from synthgen.render.scenes.backdrop import Backdrop
 from synthgen.render.scenes.composing import Composition, compose
@@ -23,6 +24,7 @@ from synthgen.rng import Rng
 
 _MOST_MISFITS = 4
 _SPOTS_PER_SIGN = 3
+_DRAWS_FOR_SMALL_TEXT = 3  # It cannot be painted again, so it takes the boldest of a few colours.
 _SHORT_WORD = {False: (3.0, 1.3), True: (3.8, 1.9)}  # in ems, bare and on a board
 _LIGHT_SCALE = 20  # pixels: the em that glare and glow are sized by
 _GENTLY = 0.5  # A whole scene has a wider range of tones to lose than a crop.
@@ -116,8 +118,11 @@ def _plan_sign(renderer: Renderer, rng: Rng, view: View, placer: Placer) -> Sign
         colour, wall = colour or ground_colour(rng, ink), None if view.night else ground
         board = plan_board(rng, sign.box, sign.padding, colour, wall, ink)
         ground = board.colour
-    materials = [
-        kind(rng, ink, ground, part.texts[0].block.style.outline) for part, _ in sign.parts
-    ]
+    materials = []
+    for part, _ in sign.parts:
+        text = part.texts[0]
+        draws = _DRAWS_FOR_SMALL_TEXT if text.em(matrix) < SMALL_EM else 1
+        options = [kind(rng, ink, ground, text.block.style.outline) for _ in range(draws)]
+        materials.append(max(options, key=lambda material: material.contrast))
     finish = view.finish._replace(flat=spot.seed.lying, poisson=rng.chance(settings.poisson))
     return SignPlan(sign, matrix, board, materials, finish)
