@@ -55,7 +55,7 @@ _KNOBS = {
     "width": _Knob("stretch", _log_at(50), 0.8, 0, math.log(0.6), math.log(1.6)),
     "least_margin": _Knob("margin", _at(20), 0.6, 0.05, 0, 1),
     "most_margin": _Knob("margin", _at(75), 3, 0.3, 0, 2.5),
-    "side_margin": _Knob("ends", _at(85), 6, 0, 0, 3),
+    "side_margin": _Knob("ends", _at(93), 6, 0, 0, 3),
     "rotation": _Knob("tilt", _scatter, 4, 8, 1, 40),
     "slant": _Knob("lean", lambda column: (np.abs(column) > _ASKEW).mean(), 1, 0.1, 0, 1),
     "least_blur": _Knob("blur", _at(25), 0.4, 0.01, 0, 0.08),
