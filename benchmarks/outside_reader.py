@@ -1,4 +1,4 @@
-"""How many horizontal crops PP-OCR reads as their label, ignoring case and punctuation.
+"""How many crops PP-OCR reads as their label, ignoring case and punctuation.
 
 Needs `rapidocr`. Its misses are drawn on a sheet, to check that none is a wrong label.
 """
@@ -18,27 +18,25 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sheets", type=Path, help="a folder for the sheets of misses")
     parser.add_argument("-n", type=int, default=500)
+    parser.add_argument("--recipe", default="default")
+    parser.add_argument("--lang", default="en")
     args = parser.parse_args()
     from rapidocr import RapidOCR  # After synthgen, which turns off onnxruntime's telemetry.
 
     reader = RapidOCR(
         params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": 1}
     )
-    for lang in ("en", "zh"):
-        for camera in (False, True):
-            settings = {"text.lang": lang, "camera.enabled": camera}
-            misses = []
-            for sample in islice(synthgen.stream(settings=settings), args.n):
-                (text,) = reader(sample.encoded, use_det=False, use_cls=False).txts
-                if fold(text) != fold(sample.label):
-                    misses.append(replace(sample, label=f"{sample.label} / {text}"))
-            print(
-                f"{lang}, camera {'on' if camera else 'off'}: {1 - len(misses) / args.n:.1%}",
-                flush=True,
-            )
-            if misses:
-                sheet = contact_sheet(misses, scenes=False, boxes=False)
-                save_picture(sheet, args.sheets / f"{lang}-camera-{camera}.png")
+    misses = []
+    for sample in islice(
+        synthgen.stream("words", args.recipe, {"text.lang": args.lang}, seed=0), args.n
+    ):
+        (text,) = reader(sample.encoded, use_det=False, use_cls=False).txts
+        if fold(text) != fold(sample.label):
+            misses.append(replace(sample, label=f"{sample.label} / {text}"))
+    print(f"read {1 - len(misses) / args.n:.1%}; missed {len(misses)}")
+    if misses:
+        sheet = contact_sheet(misses, scenes=False, boxes=False)
+        save_picture(sheet, args.sheets / f"{args.recipe}-{args.lang}.png")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def main():
     wrong = area = words = 0
     used = set()
     for scene in islice(
-        synthgen.stream("scenes", settings={"backgrounds": list(forbidden)}), args.n
+        synthgen.stream("scenes", settings={"backgrounds": list(forbidden)}, seed=0), args.n
     ):
         mask, size = by_name[scene.background.file], (scene.width, scene.height)
         seen = cv2.warpAffine(

@@ -68,7 +68,9 @@ def materials():
     return [
         sample
         for seed, name in enumerate(MATERIALS.items)
-        for sample in shown(name, 4, "plain", CLEAR | {"ink.materials": name} | SUITING.get(name, {}), seed)
+        for sample in shown(
+            name, 4, "plain", CLEAR | {"ink.materials": name} | SUITING.get(name, {}), seed
+        )
     ]
 
 
@@ -83,7 +85,11 @@ def shapes():
         name: {f"type.{name}": 1, "text.patterns": r"\$\d\d\.\d\d"}
         for name in ("superscript", "subscript")
     }
-    cases["badge"] = {"words.badge": 1, "text.patterns": "CARNIVAL|Harbour|WELCOME", "type.curve_by": [120, 170]}
+    cases["badge"] = {
+        "words.badge": 1,
+        "text.patterns": "CARNIVAL|Harbour|WELCOME",
+        "type.curve_by": [120, 170],
+    }
     cases["rows"] = {"text.patterns": r"[A-H]{2}\n\d{5}", "layout.frame": 1, "words.margin": 0.3}
     cases["rows"] |= {"layout.rows": [{"size": 0.6, "gaps": {1: 0.8}}, {"size": 1}]}
     samples = []

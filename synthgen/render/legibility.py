@@ -5,7 +5,6 @@ of detail that letters are read by. So relief in the ground's own colour passes,
 on a quiet ground, while blur, noise and clutter all lower the likeness.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -31,7 +30,8 @@ MOST_HIDDEN = 0.12  # of a character's ink
 FAULTS = "", "too faint to read", "too blurred or cluttered to read", "a part of a letter is lost"
 HIDDEN = "hidden by something nearer"
 
-_PAD = 4  # As far as the filters reach, so that pictures side by side do not affect each other.
+_PAD = 3  # As far as the filters reach, so that pictures side by side do not affect each other.
+_PER_STRIP = 32
 _NEAR = np.ones((3, 3), np.uint8)
 _SMOOTH = np.array((1, 2, 1), np.float32)
 _GAIN = 4  # of the band, which is rounded to whole numbers so that its sums are exact
@@ -74,20 +74,21 @@ def judge(exhibits: Sequence[Exhibit]) -> list[list[int]]:
 
 def measure(exhibits: Sequence[Exhibit]) -> Points:
     """Each character's strength, likeness and lost share. Exhibits of like height share a strip."""
-    strips = defaultdict(list)
-    for number, (layers, *_) in enumerate(exhibits):
-        strips[-(-len(layers) // 8) * 8].append(number)
-    ends = [0, *accumulate([len(chars) for _, chars, _ in exhibits])]
+    order = sorted(range(len(exhibits)), key=lambda number: len(exhibits[number].layers))
+    ends = [0, *accumulate([len(exhibit.chars) for exhibit in exhibits])]
     figures = np.empty((ends[-1], 3))
-    for height, numbers in strips.items():
+    for start in range(0, len(order), _PER_STRIP):
+        numbers = order[start : start + _PER_STRIP]
         rows = [row for n in numbers for row in range(ends[n], ends[n + 1])]
-        figures[rows] = _measure_strip([exhibits[number] for number in numbers], height)
+        figures[rows] = _measure_strip([exhibits[number] for number in numbers])
     return figures
 
 
-def _measure_strip(exhibits: list[Exhibit], height: int) -> Points:
+def _measure_strip(exhibits: list[Exhibit]) -> Points:
+    """The last is the tallest."""
+    height = len(exhibits[-1].layers)
     pictures = [
-        cv2.copyMakeBorder(layers, 0, height + _PAD - len(layers), _PAD, _PAD, cv2.BORDER_REPLICATE)
+        cv2.copyMakeBorder(layers, 0, height - len(layers), _PAD, _PAD, cv2.BORDER_REPLICATE)
         for layers, *_ in exhibits
     ]
     strip = np.concatenate(pictures, axis=1)
@@ -96,7 +97,7 @@ def _measure_strip(exhibits: list[Exhibit], height: int) -> Points:
     step, painted_step, edge = (
         cv2.morphologyEx(layer, cv2.MORPH_GRADIENT, _NEAR) for layer in (finished, painted, face)
     )
-    edge = levels(edge, 100, 355)
+    edge = levels(edge, 50, 150)  # A hairline counts nearly as much as a stem.
     lost = edge * ((step < _LEAST_STEP) | (painted_step < _LEAST_PAINTED_STEP // 2))
 
     counts = [len(chars) for _, chars, _ in exhibits]

@@ -25,7 +25,7 @@ from synthgen.warp import Bend
 
 Glyphs = FontChoice | GlyphSource
 _FONT = "font"
-# These turn to mush at less blur than solid letters do.
+# These turn to mush at less blur than solid letters do, and when set tight.
 _FINE_STYLES = {
     "inline": 1.4,
     "decorative": 1.3,
@@ -129,8 +129,9 @@ class Typesetter:
         fonts = FontChoice(catalogue, rng, text.string, text.lang, style, face)
         if self._faces and not able:
             fonts.allow_others()
-        if fonts.only:
-            style.detail *= _FINE_STYLES.get(fonts.only.face.style, 1)
+        if fonts.only and (fineness := _FINE_STYLES.get(fonts.only.face.style)):
+            style.detail *= fineness
+            style.tracking = max(style.tracking, 0)
         return fonts
 
 
@@ -149,6 +150,7 @@ def _adapt(rng: Rng, style: Style, needs: Needs) -> None:
     elif needs.weight < 0:
         style.weight += needs.weight * (style.weight - 300)
         style.embolden = 0
-    style.tracking = max(style.tracking, needs.tracking)
+    # Outlines that run together leave one blob.
+    style.tracking = max(style.tracking, needs.tracking, style.outline / 2 or -1)
     style.drift = needs.drift and rng.low_within((0, needs.drift))
     style.detail *= needs.detail

@@ -24,7 +24,7 @@ Affine = tuple[float, float, float, float, float, float]
 # Room for the soft edge of the ink, which also gives a hairline's box some area.
 _FRINGE = 0.012
 _CORNERS = np.array(((0, 1), (2, 1), (2, 3), (0, 3)))  # of a Box
-_USUAL_PITCH, _NARROWEST_PITCH = 0.56, 0.3  # ems from one letter to the next
+_USUAL_PITCH, _NARROWEST_PITCH = 0.56, 0.2  # ems from one letter to the next
 
 
 class SetWord(NamedTuple):

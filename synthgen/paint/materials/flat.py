@@ -33,7 +33,7 @@ class Paint(Material):
 
     @property
     def sturdiness(self) -> float:
-        return 0.7 if self.outline else 1
+        return 0.6 if self.outline else 1
 
     def fill(self, letters: Letters) -> Colour | Image:
         return self.ink

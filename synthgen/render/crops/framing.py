@@ -15,7 +15,7 @@ from synthgen.typeset.layout import Block
 SMALLEST_EM = 7  # pixels, for Latin text
 MOST_CLIPPED = 0.055  # ems
 _LEVEL = 0.08  # ems that the two ends of a level line may differ by
-_LONGEST_SIDE = 16_000
+_SHORTEST_SIDE, _LONGEST_SIDE = 9, 16_000
 
 
 class Framing(NamedTuple):
@@ -52,7 +52,7 @@ def plan_framing(rng: Rng, sign: Inscription, whole: bool, settings: WordSetting
     x, y = size[0] / width, size[1] / height
     matrix = scale_and_shift(x, y, -left * x, -top * y).dot(pose)
     em = min([text.em(matrix) for text in sign.texts])
-    if em < SMALLEST_EM:
+    if em < SMALLEST_EM or min(size) < _SHORTEST_SIDE:
         raise Rejected("too small to read at this words.size, words.height or words.width")
     return Framing(matrix, size, em, clipped)
 
