@@ -53,6 +53,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path)
     parser.add_argument("--method", help="to train; without it, RUN is only scored")
+    parser.add_argument("--preset")
     parser.add_argument("--data", type=Path, nargs="+", default=[])
     parser.add_argument("--weights", type=float, nargs="+", default=[])
     parser.add_argument("--minutes", type=float, default=15)
@@ -64,7 +65,11 @@ def main():
     args = parser.parse_args()
 
     if args.method:
-        options = {"weights": args.weights, "settings": overrides(args.set, {})}
+        options = {
+            "preset": args.preset,
+            "weights": args.weights,
+            "settings": overrides(args.set, {}),
+        }
         train(args.method, args.data, args.run, minutes=args.minutes, device="cpu", **options)
     tally, model = read_tensors(args.run / RESUME)[1]["tally"], load_model(args.run)
     if args.first_stage:
