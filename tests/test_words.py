@@ -30,6 +30,14 @@ from tests.pixels import (
 )
 
 
+def plans(count, settings):
+    planner = WordRenderer(prepare("words", load_recipe("plain", settings), 0)).planner
+    for plan in (CropPlan(index, 0) for index in range(count)):
+        for stage in planner.stages:
+            stage(plan)
+        yield plan
+
+
 def assert_fits_on_white(sample):
     assert_well_formed(sample)
     assert_boxes_fit(sample, grey(sample) < 140, grey(sample) < 245)
@@ -55,12 +63,13 @@ def test_every_language_has_true_boxes(lang, tmp_path):
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])
-def test_text_reads_in_grey_on_any_solid_ground(level, tmp_path):
+@pytest.mark.parametrize(("recipe", "faintest"), [("plain", 12), ("default", 7)])  # It dims some.
+def test_paint_reads_in_grey_on_any_solid_ground(level, recipe, faintest, tmp_path):
     settings = solid(tmp_path, level) | {"masks": True, "type.outline": 0, "ink.materials": "paint"}
-    for sample in draw(300, settings | {"light.dim": 0, "words.badge": 0}):
+    for sample in draw(300, settings, recipe=recipe):
         picture, ink = grey(sample).astype(float), sample.mask > 0.6 * sample.mask.max()
         near = cv2.dilate(sample.mask, np.ones((9, 9), np.uint8)) > 0
-        assert abs(picture[ink].mean() - picture[near & (sample.mask < 30)].mean()) > 12, (
+        assert abs(picture[ink].mean() - picture[near & (sample.mask < 30)].mean()) > faintest, (
             sample.label
         )
         assert sample.background.file == f"solid{level}.png"
@@ -176,14 +185,11 @@ def test_neighbours_show_only_as_fragments(tmp_path):
 
 def test_a_neighbour_is_another_word(tmp_path):
     settings = BARE | LEVEL | corpus(tmp_path, "OOOO", "HHHH") | {"words.neighbours": 1}
-    job = prepare("words", load_recipe("plain", settings | {"words.margin": 0.6}), 0)
-    planner, pairs = WordRenderer(job).planner, set()
-    for plan in (CropPlan(index, 0) for index in range(60)):
-        for stage in planner.stages:
-            stage(plan)
-        pairs |= {
-            (plan.block.text, s.block.text, s.warp.matrix[0, 0] != 1) for s in plan.sign.strays
-        }
+    pairs = {
+        (plan.block.text, stray.block.text, stray.warp.matrix[0, 0] != 1)
+        for plan in plans(60, settings | {"words.margin": 0.6})
+        for stray in plan.sign.strays
+    }
     assert {("OOOO", "HHHH", True), ("OOOO", "HHHH", False), ("HHHH", "OOOO", True)} <= pairs
 
 
@@ -191,9 +197,9 @@ def test_small_print_is_much_smaller_than_the_label(tmp_path):
     settings = BARE | LEVEL | corpus(tmp_path, "88") | solid(tmp_path, 255) | {"masks": True}
     settings |= {"fonts": [font("Roboto-Bold")], "words.margin": 1.5, "words.small_print": 1}
     for sample in draw(20, settings | {"words.size": 50}):
-        strays = (grey(sample) < 128) & (cv2.dilate(sample.mask, np.ones((5, 5), np.uint8)) == 0)
-        heights = cv2.connectedComponentsWithStats(strays.astype(np.uint8))[2][1:, 3]
-        assert 0 < np.median(heights) < 0.5 * np.ptp(sample.words[0].quad[:, 1])
+        assert (grey(sample)[cv2.dilate(sample.mask, np.ones((5, 5), np.uint8)) == 0] < 128).any()
+    for plan in plans(40, settings):
+        assert all(np.ptp(s.quads[..., 1]) < 0.5 * plan.block.height for s in plan.sign.strays)
 
 
 @pytest.mark.parametrize("count", [7, 90, 218])
