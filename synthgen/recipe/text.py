@@ -1,6 +1,5 @@
 """The `[text]` section: what to write."""
 
-import math
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -8,7 +7,16 @@ from typing import Annotated, Any, Literal, Self
 import icu
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from synthgen.recipe.types import Chance, IntSpan, Settings, Weight, within
+from synthgen.recipe.types import (
+    BY_NAME,
+    NO_ZEROS,
+    Chance,
+    IntSpan,
+    Settings,
+    Weight,
+    Weights,
+    within,
+)
 
 Case = Literal["keep", "upper", "title", "lower"]
 CorpusFormat = Literal["lines", "counts", "prose"]
@@ -18,24 +26,6 @@ LONGEST = 1000
 
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
-
-
-def _weights(value: Any) -> Any:
-    """Reads `"a,b"`, `"a:3,b:1"` and lists of those as a table of weights."""
-    items = _listed(value)
-    if not all(isinstance(item, str) for item in items):
-        return value
-    pairs = (part.partition(":") for item in items for part in item.split(",") if part.strip())
-    return {name.strip(): weight.strip() if colon else 1 for name, colon, weight in pairs}
-
-
-def _without_zeros(weights: dict[str, float]) -> dict[str, float]:
-    if weights and not any(weights.values()):
-        raise ValueError("needs a weight above 0")
-    if math.isinf(sum(weights.values())):
-        raise ValueError("has weights too large to add up")
-    # Sorted, so that the order in which they were typed does not change the samples.
-    return {name: weight for name, weight in sorted(weights.items()) if weight}
 
 
 def _is_language_tag(tag: str) -> bool:
@@ -68,14 +58,12 @@ def _text_encoding(name: str) -> str:
 
 
 _LIST = BeforeValidator(_listed)
-_WEIGHTS = BeforeValidator(_weights)
-_NO_ZEROS = AfterValidator(_without_zeros)
 
 
 class TextSettings(Settings):
     """What to write."""
 
-    lang: Annotated[dict[str, Weight], _WEIGHTS, AfterValidator(_language_tags), _NO_ZEROS] = Field(
+    lang: Annotated[dict[str, Weight], BY_NAME, AfterValidator(_language_tags), NO_ZEROS] = Field(
         default={}
     )
     """Languages and their weights, such as "en:3,zh:1". Empty: English, or that of the corpus."""
@@ -89,13 +77,13 @@ class TextSettings(Settings):
     """The encoding of the corpus."""
     patterns: Annotated[list[str], _LIST] = Field(default=[])
     """Regular expressions to write matches of, such as '[A-Z]{2}[0-9]{4}'."""
-    sources: Annotated[dict[str, Weight], _WEIGHTS, _NO_ZEROS] = Field(default={})
+    sources: Weights = Field(default={})
     """Weights of words, signs, prose, random, corpus and patterns. Empty: yours, else a mix."""
     frequency: Annotated[float, Field(ge=0, le=1)] = 0.68
     """How far bundled words follow their use: 0 draws all alike, 1 as often as in books."""
     length: Annotated[IntSpan, within(1, LONGEST)] = (1, 100)
     """Characters in a word or a line, spaces included."""
-    case: Annotated[dict[Case, Weight], _WEIGHTS, _NO_ZEROS] = Field(default={})
+    case: Annotated[dict[Case, Weight], BY_NAME, NO_ZEROS] = Field(default={})
     """Weights of keep, upper, title and lower. Empty: bundled text varies and yours is kept."""
     charset: str = Field(default="", coerce_numbers_to_str=True)
     """Write only these: the characters, a class such as [A-Z0-9], or ascii, alnum, gb2312, big5."""
