@@ -180,7 +180,7 @@ def test_the_photos_own_text_is_ignored_and_not_written_over(room, tmp_path):
     recipe = load_recipe(
         "default", in_room(room, tmp_path) | {"masks": True, "scenes.zoom": [1, 4]}
     )
-    job = replace(job, recipe=recipe, analyses=[tmp_path / "with_text"])
+    job = replace(prepare("scenes", recipe, 0), analyses=[tmp_path / "with_text"])
     cut = 0
     for sample in SceneRenderer(job).render(range(24), Counter()):
         assert_well_formed(sample)
