@@ -20,6 +20,10 @@ CASES = {
     "zh": ("words", 6_000, ["--lang", "zh"]),
     "ar": ("words", 6_000, ["--lang", "ar"]),
     "hi": ("words", 6_000, ["--lang", "hi"]),
+    **{
+        name: ("words", 3_000, ["--recipe", name])
+        for name in ("plain", "hard", "caption", "lcd", "dot-matrix", "embossed", "seal")
+    },
     "scenes": ("scenes", 400, []),
 }
 
@@ -28,7 +32,7 @@ def run(kind, count, options, out):
     """CPU-seconds and peak megabytes of one single-process run."""
     command = [Path(sys.executable).with_name("synthgen"), kind, out, "-n", str(count), *options]
     process = subprocess.Popen(
-        [*command, "--workers", "1", "--overwrite"], stdout=subprocess.DEVNULL
+        [*command, "--workers", "1", "--seed", "0", "--overwrite"], stdout=subprocess.DEVNULL
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
