@@ -5,6 +5,7 @@ again its code has left the processor's caches. So a whole batch passes each sta
 """
 
 import gc
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from synthgen.render.renderer import Renderer
 from synthgen.sample import Sample
 
 T = TypeVar("T")
+_MOST_PIXELS = 1_500_000  # in a batch, each of which takes about 30 bytes on its way
 _PAINTING = painting.draw_ink, painting.require_little_cut_off, painting.lay_ground, painting.paint
 
 
@@ -39,6 +41,18 @@ def _through(
                 passed[index] = item
         batch = passed
     return batch
+
+
+def _within_memory(plans: dict[int, CropPlan]) -> Iterator[dict[int, Picture]]:
+    """Batches of a bounded number of pixels, with each material's crops together."""
+    batch: dict[int, Picture] = {}
+    pixels = 0
+    for index, plan in sorted(plans.items(), key=lambda item: item[1].kind.__name__):
+        batch[index], pixels = Picture(plan), pixels + math.prod(plan.framing.size)
+        if pixels > _MOST_PIXELS:
+            yield batch
+            batch, pixels = {}, 0
+    yield batch
 
 
 @contextmanager
@@ -72,18 +86,22 @@ class WordRenderer(Renderer):
         rejected: dict[int, Rejected] = {}
         plans = {index: CropPlan(index, attempt) for index in indices}
         planned = _through(self.planner.stages, plans, rejected)
-        by_material = sorted(planned, key=lambda index: planned[index].kind.__name__)
-        painted = _through(_PAINTING, {i: Picture(planned[i]) for i in by_material}, rejected)
+        samples: dict[int, Sample] = {}
+        for batch in _within_memory(planned):
+            samples |= self._paint(batch, rejected)
+        for index, rejection in rejected.items():
+            rejection.where = repr(text[:60]) if (text := plans[index].text.string) else ""
+        return {**rejected, **samples}
+
+    def _paint(self, batch: dict[int, Picture], rejected: dict[int, Rejected]) -> dict[int, Sample]:
+        painted = _through(_PAINTING, batch, rejected)
         legible = self._expose(painted, {})
         # Another light and lens cost less than painting again.
         again = {index: picture for index, picture in painted.items() if index not in legible}
-        for index in again:
-            self.planner.expose(planned[index])
+        for picture in again.values():
+            self.planner.expose(picture.plan)
         legible |= self._expose(again, rejected)
-        for index, rejection in rejected.items():
-            rejection.where = repr(text[:60]) if (text := plans[index].text.string) else ""
-        masks = self.recipe.masks
-        return {**rejected, **{i: painting.deliver(legible[i], masks) for i in legible}}
+        return {index: painting.deliver(legible[index], self.recipe.masks) for index in legible}
 
     def _expose(
         self, batch: dict[int, Picture], rejected: dict[int, Rejected]
