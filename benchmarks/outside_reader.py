@@ -20,6 +20,7 @@ def main():
     parser.add_argument("-n", type=int, default=500)
     parser.add_argument("--recipe", default="default")
     parser.add_argument("--lang", default="en")
+    parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     from rapidocr import RapidOCR  # After synthgen, which turns off onnxruntime's telemetry.
 
@@ -28,7 +29,7 @@ def main():
     )
     misses = []
     for sample in islice(
-        synthgen.stream("words", args.recipe, {"text.lang": args.lang}, seed=0), args.n
+        synthgen.stream("words", args.recipe, {"text.lang": args.lang}, seed=args.seed), args.n
     ):
         (text,) = reader(sample.encoded, use_det=False, use_cls=False).txts
         if fold(text) != fold(sample.label):
